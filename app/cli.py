@@ -1,0 +1,37 @@
+"""The `taptone` command: gathers the subcommands, and turns failures into one line."""
+
+import importlib
+import pkgutil
+import sys
+from collections.abc import Sequence
+
+import typer
+
+import taptone.commands
+from taptone.commands.console import note
+from taptone.dsp.errors import TaptoneError, explain
+
+
+def build() -> typer.Typer:
+    application = typer.Typer(
+        help="Tap something, hear it in any room, and see what it is made of. With no command, opens the window.",
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for found in pkgutil.iter_modules(taptone.commands.__path__):
+        module = importlib.import_module(f"taptone.commands.{found.name}")
+        if hasattr(module, "commands"):
+            application.add_typer(module.commands)
+        if hasattr(module, "open_window"):
+            application.callback(invoke_without_command=True)(module.open_window)
+    return application
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        build()(arguments, prog_name="taptone")
+    except (TaptoneError, OSError) as error:
+        note(explain(error))
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Signals in, numbers out: effects, descriptors, rooms, synthesis and recognition."""

@@ -1,0 +1,1 @@
+"""The one analysis path that files, live input and training share."""

@@ -1,0 +1,1 @@
+"""Timbre descriptors, each declared and computed once."""

@@ -1,0 +1,1 @@
+"""Reading and writing sounds, tables and reports."""

@@ -1,0 +1,49 @@
+"""Reading a text file, and the numbers in it, as people save them."""
+
+import math
+from pathlib import Path
+
+from taptone.dsp.errors import TaptoneError
+
+MAX_TEXT_BYTES = 200_000_000
+
+
+def require_file(path: Path) -> None:
+    """Name the cause if there is nothing to read at `path`."""
+    if path.is_dir():
+        raise TaptoneError(f"{path} is a folder. Give the name of a file.")
+    if not path.is_file():
+        raise TaptoneError(f"{path} does not exist. Check the name and the folder.")
+    if path.stat().st_size == 0:
+        raise TaptoneError(f"{path} is empty. Save or copy it again.")
+
+
+def read_text(path: Path, *, max_bytes: int = MAX_TEXT_BYTES) -> str:
+    """The file's UTF-8 text, with any kind of line ending turned into a newline."""
+    require_file(path)
+    if path.stat().st_size > max_bytes:
+        raise TaptoneError(
+            f"{path} is over the limit of {max_bytes / 1e6:g} MB. Check that it is the right file."
+        )
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise TaptoneError(
+            f"{path} is not UTF-8 text. Save it again as UTF-8 (CSV UTF-8 in Excel)."
+        ) from error
+
+
+def parse_number(text: str) -> float | None:
+    """A finite number written with a decimal point or a decimal comma, or None."""
+    try:
+        value = float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) and "_" not in text else None
+
+
+def format_cell(value: object) -> str:
+    """A value for people to read: three significant digits of a float, and a dash for None."""
+    if isinstance(value, float):
+        return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return "–" if value is None else str(value)

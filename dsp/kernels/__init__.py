@@ -1,0 +1,1 @@
+"""What compiled code is built from: the cache, pointers, atomics and vectors."""

@@ -1,0 +1,59 @@
+"""The two decorators that turn Python into machine code."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast, overload
+
+import numba
+from numba.core import event, sigutils
+from numba.core.ccallback import CFunc
+
+from taptone.dsp.kernels.cache import KernelCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"error_model": "numpy"}  # Division by zero gives infinity: a kernel has nobody to raise to.
+
+
+@overload
+def kernel(function: Function, /) -> Function: ...
+@overload
+def kernel(**options: Any) -> Callable[[Function], Function]: ...
+def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
+    """Compile a function when it is first called. It releases the GIL, and is cached on disk.
+
+    `options` are those of `numba.njit`.
+    """
+
+    def decorate(function: Function) -> Function:
+        dispatcher = numba.njit(**{"nogil": True, "no_cfunc_wrapper": True, **_OPTIONS, **options})(function)
+        dispatcher._cache = KernelCache(function)
+        return cast(Function, dispatcher)
+
+    return decorate(function) if function else decorate
+
+
+def native(signature: Any, **options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Compile a function now, as a C function whose `address` other native code can call."""
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        compiled = CFunc(function, sigutils.normalize_signature(signature), {}, {**_OPTIONS, **options})
+        compiled._cache = KernelCache(function)
+        compiled.compile()
+        return compiled
+
+    return decorate
+
+
+def on_compile(notify: Callable[[str], None]) -> None:
+    """From now on, call `notify` with the name of each of our kernels that is not yet in the cache."""
+
+    class Watcher(event.Listener):  # type: ignore[misc]
+        def on_start(self, started: Any) -> None:
+            function = started.data["dispatcher"].py_func
+            if str(function.__module__).startswith("taptone."):
+                notify(function.__name__)
+
+        def on_end(self, ended: Any) -> None:
+            pass
+
+    event.register("numba:compile", Watcher())

@@ -1,0 +1,14 @@
+"""How long work reports its progress and learns that it should stop."""
+
+from collections.abc import Callable
+
+Progress = Callable[[float], None]
+"""Called now and then with the share done, from 0 to 1. It raises `Cancelled` to end the work."""
+
+
+class Cancelled(Exception):
+    """The user stopped the work."""
+
+
+def unwatched(share_done: float) -> None:
+    """The `Progress` of work that nobody is watching."""

@@ -1,0 +1,1 @@
+"""Rooms, objects, scenes, lessons, MIDI maps and models as data, with their loaders."""

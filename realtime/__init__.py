@@ -1,0 +1,1 @@
+"""The running instrument: audio process, rings, devices, MIDI, OSC and recorder."""
