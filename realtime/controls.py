@@ -1,0 +1,197 @@
+"""Named controls: the one registry behind keys, MIDI learn, scenes and plugin parameters.
+
+A control holds no value. It reads and writes its owner, so it can never disagree with it.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.parameters import Parameter
+from taptone.realtime.events import ControlChanged
+
+Value = float | bool | str
+
+PRESSED = 0.5
+"""A controller at or above this fraction of its travel counts as on."""
+
+
+@dataclass(frozen=True)
+class Knob:
+    """A number in a range."""
+
+    parameter: Parameter
+    get: Callable[[], float]
+    set: Callable[[float], object]
+    stored: bool = True
+
+    @property
+    def key(self) -> str:
+        return self.parameter.key
+
+    @property
+    def label(self) -> str:
+        return self.parameter.label
+
+    def at(self, fraction: float) -> float:
+        return self.parameter.minimum + fraction * (self.parameter.maximum - self.parameter.minimum)
+
+
+@dataclass(frozen=True)
+class Switch:
+    """On or off."""
+
+    key: str
+    label: str
+    get: Callable[[], bool]
+    set: Callable[[bool], object]
+    stored: bool = True
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One of several named options, which may change while running."""
+
+    key: str
+    label: str
+    options: Callable[[], list[str]]
+    get: Callable[[], str]
+    set: Callable[[str], object]
+    stored: bool = True
+
+    def at(self, fraction: float) -> str:
+        options = self.options()
+        return options[min(int(fraction * len(options)), len(options) - 1)]
+
+    def neighbour(self, step: int) -> str:
+        """The option `step` places from the present one, going round at the ends."""
+        options, present = self.options(), self.get()
+        return options[(options.index(present) + step) % len(options)] if present in options else options[0]
+
+
+@dataclass(frozen=True)
+class Action:
+    """Something that happens once. It is given a strength from 0 to 1, such as a pad's velocity."""
+
+    key: str
+    label: str
+    run: Callable[[float], object]
+
+
+Control = Knob | Switch | Choice | Action
+
+
+class Controls:
+    """Controls by key. Setters run on the caller's thread; `on_change` hears of each change."""
+
+    def __init__(self, on_change: Callable[[ControlChanged], None] | None = None) -> None:
+        self._controls: dict[str, Control] = {}
+        self._held: set[str] = set()
+        self._on_change = on_change
+
+    def add(self, *controls: Control) -> None:
+        """Register controls, replacing any with the same key."""
+        self._controls.update({control.key: control for control in controls})
+
+    def remove(self, key: str) -> None:
+        self._controls.pop(key, None)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._controls
+
+    def __iter__(self) -> Iterator[Control]:
+        return iter(list(self._controls.values()))
+
+    def __getitem__(self, key: str) -> Control:
+        try:
+            return self._controls[key]
+        except KeyError:
+            choices = ", ".join(sorted(self._controls))
+            raise TaptoneError(f"There is no control called '{key}'. Choose from: {choices}.") from None
+
+    def get(self, key: str) -> Value | None:
+        """The control's value; None for an action."""
+        control = self[key]
+        return None if isinstance(control, Action) else control.get()
+
+    def set(self, key: str, value: Value) -> None:
+        """Set a control in its own unit. A number out of range goes to the nearest end."""
+        match self[key], value:
+            case Knob(parameter) as knob, int() | float() as number if not math.isnan(number):
+                value = min(max(float(number), parameter.minimum), parameter.maximum)
+                knob.set(value)
+            case Switch() as switch, bool() as on:
+                switch.set(on)
+            case Choice() as choice, str() as option if option in choice.options():
+                choice.set(option)
+            case control, _:
+                raise TaptoneError(f"{control.label} cannot be set to {value!r}. {_expected(control)}")
+        self._announce(key, value)
+
+    def set_fraction(self, key: str, fraction: float) -> None:
+        """Follow a controller that travels from 0 to 1. An action runs as it passes the middle, rising."""
+        control = self[key]
+        fraction = min(max(fraction, 0.0), 1.0)
+        if isinstance(control, Knob):
+            self.set(key, control.at(fraction))
+        elif isinstance(control, Action):
+            self._press(key, fraction)
+        else:
+            value = control.at(fraction) if isinstance(control, Choice) else fraction >= PRESSED
+            if value != control.get():
+                self.set(key, value)
+
+    def trigger(self, key: str, strength: float = 1.0) -> None:
+        """Follow a key or pad: run an action, flip a switch, step a choice, or set a knob by strength."""
+        match self[key]:
+            case Action() as action:
+                action.run(strength)
+                self._announce(key, strength)
+            case Switch() as switch:
+                self.set(key, not switch.get())
+            case Choice() as choice:
+                self.set(key, choice.neighbour(1))
+            case Knob():
+                self.set_fraction(key, strength)
+
+    def snapshot(self) -> dict[str, Value]:
+        """The values worth keeping for next time. Monitoring and recording are never among them."""
+        return {control.key: control.get() for control in self._stored()}
+
+    def restore(self, values: Mapping[str, Value]) -> list[str]:
+        """Apply a snapshot as far as it still fits, and return a message for each value that does not."""
+        problems = []
+        for control in self._stored():
+            try:
+                if control.key in values:
+                    self.set(control.key, values[control.key])
+            except TaptoneError as error:
+                problems.append(str(error))
+        return problems
+
+    def _stored(self) -> list[Knob | Switch | Choice]:
+        return [control for control in self if not isinstance(control, Action) and control.stored]
+
+    def _press(self, key: str, fraction: float) -> None:
+        if fraction < PRESSED:
+            self._held.discard(key)
+        elif key not in self._held:
+            self._held.add(key)
+            self.trigger(key, fraction)
+
+    def _announce(self, key: str, value: Value) -> None:
+        if self._on_change:
+            self._on_change(ControlChanged(key, value))
+
+
+def _expected(control: Control) -> str:
+    match control:
+        case Knob(parameter):
+            return f"Give a number from {parameter.minimum:g} to {parameter.maximum:g}."
+        case Switch():
+            return "Give true or false."
+        case Choice():
+            return f"Choose from: {', '.join(control.options())}."
+        case Action():
+            return "It is an action: trigger it."

@@ -1,0 +1,173 @@
+"""Audio devices, and the rules that turn a user's choice into a pair that can be opened.
+
+Devices are known by name and host API, never by index: indices change when anything is plugged in.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from taptone.dsp.errors import TaptoneError
+
+Direction = Literal["input", "output"]
+
+DEFAULT = ""
+"""Stands for the system's default device in a `DeviceChoice`."""
+
+BLOCK_SIZES = range(16, 4097)
+SAMPLE_RATES = range(8_000, 192_001)
+
+
+@dataclass(frozen=True)
+class Device:
+    """A sound card as one host API (ALSA, JACK, Core Audio, WASAPI...) presents it."""
+
+    name: str
+    host_api: str
+    inputs: int
+    outputs: int
+    sample_rate: int
+    default_input: bool = False
+    default_output: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.host_api})"
+
+    def channels(self, direction: Direction) -> int:
+        return self.inputs if direction == "input" else self.outputs
+
+    def is_default(self, direction: Direction) -> bool:
+        """Whether this is its own host API's default."""
+        return self.default_input if direction == "input" else self.default_output
+
+
+@dataclass(frozen=True)
+class DeviceChoice:
+    """What to open. `input` and `output` are part of a name, `DEFAULT`, or None for "not used".
+
+    With neither, a clock drives the engine. If `paced` is false that clock runs as fast as the taps
+    are read, for work that need not be heard.
+    """
+
+    input: str | None = DEFAULT
+    output: str | None = DEFAULT
+    host_api: str | None = None
+    block_size: int = 128
+    sample_rate: int | None = None
+    paced: bool = True
+
+    def __post_init__(self) -> None:
+        if self.block_size not in BLOCK_SIZES:
+            raise TaptoneError(f"A block of {self.block_size} frames is not supported. Use 16 to 4096.")
+        if self.sample_rate is not None and self.sample_rate not in SAMPLE_RATES:
+            raise TaptoneError(f"A rate of {self.sample_rate} Hz is not supported. Use 8000 to 192000.")
+
+    @property
+    def uses_devices(self) -> bool:
+        return self.input is not None or self.output is not None
+
+
+NO_DEVICE = DeviceChoice(input=None, output=None)
+
+
+@dataclass(frozen=True)
+class StreamInfo:
+    """A running stream. `latency_s` is from input to output, as the driver reports it."""
+
+    input: Device | None
+    output: Device | None
+    sample_rate: int
+    block_size: int
+    input_channels: int = 0
+    output_channels: int = 0
+    latency_s: float = 0.0
+
+    @property
+    def devices(self) -> list[Device]:
+        return list(dict.fromkeys(device for device in (self.input, self.output) if device))
+
+    @property
+    def label(self) -> str:
+        return " → ".join(device.name for device in self.devices) or "No audio device"
+
+    @property
+    def choice(self) -> DeviceChoice:
+        """The choice that opens these same devices again, whatever the defaults have become."""
+        return DeviceChoice(
+            input=self.input.name if self.input else None,
+            output=self.output.name if self.output else None,
+            host_api=self.devices[0].host_api if self.devices else None,
+            block_size=self.block_size,
+        )
+
+
+def scan_devices() -> list[Device]:
+    """List the devices present now, those of the preferred host API first.
+
+    PortAudio lists devices once in a process's life, so each scan runs in a process of its own.
+    """
+    from taptone.realtime.child import ask_once
+
+    devices: list[Device] = ask_once("taptone.realtime.portaudio")
+    return devices
+
+
+def choose_pair(choice: DeviceChoice, devices: Sequence[Device]) -> tuple[Device | None, Device | None]:
+    """Return the input and output that `choice` means, both from one host API.
+
+    A default that does not exist gives None; a name that matches nothing is an error.
+    """
+    wanted: dict[Direction, str | None] = {"input": choice.input, "output": choice.output}
+    for host_api in _host_apis(choice, devices):
+        offered = [device for device in devices if device.host_api == host_api]
+        found = {direction: _find(name, direction, offered) for direction, name in wanted.items()}
+        names_matched = all(found[direction] for direction, name in wanted.items() if name)
+        if names_matched and any(found.values()):
+            return found["input"], found["output"]
+    if choice.input or choice.output:
+        raise TaptoneError(_explain_mismatch(wanted, devices, choice.host_api))
+    return None, None
+
+
+def _host_apis(choice: DeviceChoice, devices: Sequence[Device]) -> list[str]:
+    present = list(dict.fromkeys(device.host_api for device in devices))
+    if choice.host_api is None:
+        return present
+    matching = [name for name in present if choice.host_api.casefold() in name.casefold()]
+    if not matching:
+        choices = ", ".join(present) or "none"
+        raise TaptoneError(f"No host API called '{choice.host_api}' has a device. Available: {choices}.")
+    return matching
+
+
+def _matches(name: str, direction: Direction, devices: Sequence[Device]) -> list[Device]:
+    usable = [device for device in devices if device.channels(direction)]
+    if name == DEFAULT:
+        return [device for device in usable if device.is_default(direction)]
+    exact = [device for device in usable if name in (device.name, device.label)]
+    return exact[:1] or [device for device in usable if name.casefold() in device.name.casefold()]
+
+
+def _find(name: str | None, direction: Direction, devices: Sequence[Device]) -> Device | None:
+    matches = [] if name is None else _matches(name, direction, devices)
+    if len(matches) > 1:
+        names = ", ".join(f"'{device.name}'" for device in matches)
+        raise TaptoneError(f"'{name}' matches several {direction}s: {names}. Give more of the name.")
+    return matches[0] if matches else None
+
+
+def _explain_mismatch(
+    wanted: dict[Direction, str | None], devices: Sequence[Device], host_api: str | None
+) -> str:
+    if host_api:
+        devices = [device for device in devices if host_api.casefold() in device.host_api.casefold()]
+    for direction, name in wanted.items():
+        if name and not _matches(name, direction, devices):
+            present = ", ".join(device.label for device in devices if device.channels(direction))
+            remedy = f"Choose from: {present}." if present else "Connect one, then run `taptone devices`."
+            return f"No audio {direction} matches '{name}'. {remedy}"
+    source = _matches(wanted["input"] or DEFAULT, "input", devices)[0]
+    partners = [device for device in devices if device.outputs and device.host_api == source.host_api]
+    remedy = f"With that input, use the output '{partners[0].name}'." if partners else "Choose another input."
+    return f"{source.label} and '{wanted['output']}' use different host APIs and cannot be paired. {remedy}"
