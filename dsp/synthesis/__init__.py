@@ -1,0 +1,1 @@
+"""Modal synthesis of struck objects, morphs between them, and the built-in motor and horn."""

@@ -1,0 +1,57 @@
+"""Objects in between objects."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from taptone.dsp.audio import Floats
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.synthesis.modes import Modes
+from taptone.dsp.synthesis.objects import Contact, ModalObject
+
+CROSSFADE_DB = 40.0
+"""How far an object's partials sink as its weight goes from all to nothing."""
+
+
+def morph(objects: Sequence[ModalObject], weights: Sequence[float]) -> ModalObject:
+    """Return a blend of objects. The weights are relative, and an object that has them all is returned as is.
+
+    No partial glides. The blend has every object's partials, with levels crossfaded in decibels, and each
+    partial's decay rate moves geometrically towards what the other objects have at that frequency.
+    """
+    if (
+        len(objects) != len(weights)
+        or not all(0 <= weight < np.inf for weight in weights)
+        or not any(weights)
+    ):
+        raise TaptoneError("A morph needs one weight for each object: none negative, and not all zero.")
+    parts = [part for part, weight in zip(objects, weights, strict=True) if weight > 0]
+    shares = np.array([weight for weight in weights if weight > 0]) / sum(weights)
+    if len(parts) == 1:
+        return parts[0]
+    partials = Modes.together(_blended_partials(index, parts, shares) for index in range(len(parts)))
+    return ModalObject(" + ".join(part.name for part in parts), partials, _blended_contact(parts, shares))
+
+
+def _blended_partials(index: int, parts: Sequence[ModalObject], shares: Floats) -> Modes:
+    own = parts[index].unit_partials()
+    log_rates = np.array([_log_decay_rates(part.partials, own.frequencies_hz) for part in parts])
+    log_rates[index] = np.log(own.decay_rates_per_s)
+    gain = 10 ** (CROSSFADE_DB * (shares[index] - 1) / 20)
+    return Modes(own.frequencies_hz, np.exp(shares @ log_rates), own.amplitudes * gain)
+
+
+def _log_decay_rates(partials: Modes, frequencies_hz: Floats) -> Floats:
+    """Return an object's damping at any frequencies, interpolated between its partials on log axes."""
+    order = np.argsort(partials.frequencies_hz)
+    known = np.log(partials.frequencies_hz[order]), np.log(partials.decay_rates_per_s[order])
+    return np.asarray(np.interp(np.log(frequencies_hz), *known))
+
+
+def _blended_contact(parts: Sequence[ModalObject], shares: Floats) -> Contact:
+    contacts = [part.contact for part in parts]
+    return Contact(
+        level_db=float(shares @ [contact.level_db for contact in contacts]),
+        centre_hz=float(np.exp(shares @ np.log([contact.centre_hz for contact in contacts]))),
+        decay_rate_per_s=float(np.exp(shares @ np.log([contact.decay_rate_per_s for contact in contacts]))),
+    )

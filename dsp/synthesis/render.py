@@ -1,0 +1,38 @@
+"""Turn a strike into a sound, with the resonators that the live voices use."""
+
+import numpy as np
+
+from taptone.dsp.audio import ANALYSIS_RATE, Mono, Sound
+from taptone.dsp.synthesis.modes import Modes
+from taptone.dsp.synthesis.resonators import BANK_SHAPE, excite, ring
+
+SHORTEST_S = 0.5
+LONGEST_S = 6.0
+INAUDIBLE = 3e-5
+"""A strike is over once its modes are below this amplitude, 90 dB under full scale."""
+
+CLOSING_FADE_S = 0.05
+
+
+def render_modes(modes: Modes, sample_rate: int = ANALYSIS_RATE, duration_s: float | None = None) -> Sound:
+    """Return the mono sound of a strike.
+
+    With a duration, the sound is cut there. Without one, it lasts until it has died away, between 0.5 and
+    6 s, and ends in a short fade. Modes too high for the sample rate are left out.
+    """
+    length_s = duration_s
+    if length_s is None:
+        length_s = float(np.clip(modes.lifetimes_s(INAUDIBLE).max(initial=0.0), SHORTEST_S, LONGEST_S))
+    samples = np.zeros(round(length_s * sample_rate), dtype=np.float32)
+    bank = np.empty(BANK_SHAPE, dtype=np.float32)
+    table = modes.playable()
+    ring(bank, excite(bank, table, table.shape[1], float(sample_rate)), samples)
+    if duration_s is None:
+        fade = falling_ramp(round(CLOSING_FADE_S * sample_rate))
+        samples[-len(fade) :] *= fade
+    return Sound(samples[:, np.newaxis], sample_rate)
+
+
+def falling_ramp(frames: int) -> Mono:
+    """Return half a raised cosine that falls from 1 to 0."""
+    return (0.5 + 0.5 * np.cos(np.linspace(0.0, np.pi, frames))).astype(np.float32)

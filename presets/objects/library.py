@@ -1,0 +1,77 @@
+"""Find, load and save objects, and make the built-in sounds."""
+
+from functools import cache
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from taptone.dsp.audio import ANALYSIS_RATE, Sound
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.synthesis.objects import DEFAULT_VELOCITY, VELOCITY_EXPONENT, ModalObject
+from taptone.dsp.synthesis.render import render_modes
+from taptone.dsp.synthesis.sustained import horn, motor
+from taptone.dsp.verdict import MATERIALS
+from taptone.presets.documents import describe_invalid, load_document, save_document
+from taptone.presets.folders import user_folder
+from taptone.presets.objects.description import MAX_NAME_LENGTH, ObjectFile, ObjectSet
+
+SUSTAINED_SOUNDS = {"motor": motor, "horn": horn}
+BUILTIN_SOUNDS = (*MATERIALS, *SUSTAINED_SOUNDS)
+NAME_PUNCTUATION = " -_'()"
+"""What a name may hold beside letters and digits: it is also the file's name, on any system."""
+
+
+@cache
+def builtin_objects() -> dict[str, ModalObject]:
+    """Return the shipped objects by their lower-case names: the three pads, then W1 to G5."""
+    shipped = load_document(Path(__file__).with_name("builtin.toml"), ObjectSet)
+    return {description.name.lower(): description.build() for description in shipped.objects}
+
+
+def object_names() -> list[str]:
+    """Return the name of every object, the user's own last."""
+    shipped = [struck.name for struck in builtin_objects().values()]
+    return shipped + [path.stem for path in _saved_objects().values()]
+
+
+def load_object(name_or_path: str | Path) -> ModalObject:
+    """Return an object by its name, in any letter case, or from a file."""
+    key = str(name_or_path).strip().lower()
+    if key in builtin_objects():
+        return builtin_objects()[key]
+    path = _saved_objects().get(key, Path(name_or_path))
+    if path.suffix.lower() != ".toml":
+        choices = ", ".join(object_names())
+        raise TaptoneError(f"There is no object called {name_or_path}. Choose from {choices}.")
+    return load_document(path, ObjectFile).build()
+
+
+def save_object(struck: ModalObject, *, overwrite: bool = False) -> Path:
+    """Keep an object in the user's folder under its name, and return the file."""
+    name = struck.name
+    plain = all(letter.isalnum() or letter in NAME_PUNCTUATION for letter in name)
+    if not plain or name != name.strip() or not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise TaptoneError(
+            f"Name the object with up to {MAX_NAME_LENGTH} letters, digits, spaces and dashes."
+        )
+    if name.lower() in (*builtin_objects(), *BUILTIN_SOUNDS):
+        raise TaptoneError(f"{name} is the name of a built-in sound. Choose another.")
+    path = _saved_objects().get(name.lower(), user_folder("objects") / f"{name}.toml")
+    try:
+        document = ObjectFile.of(struck)
+    except ValidationError as error:
+        raise TaptoneError(f"{name} cannot be saved: {describe_invalid(error)}.") from error
+    save_document(path, document, overwrite=overwrite)
+    return path
+
+
+def builtin_sound(name: str, sample_rate: int = ANALYSIS_RATE, velocity: float = DEFAULT_VELOCITY) -> Sound:
+    """Return the motor, the horn, or one strike on any named object. It is mono, and under −6 dBFS."""
+    if make := SUSTAINED_SOUNDS.get(name.lower()):
+        gain = min(max(velocity, 0.0), 1.0) ** VELOCITY_EXPONENT
+        return Sound(make(sample_rate).samples * gain, sample_rate)
+    return render_modes(load_object(name).strike(velocity), sample_rate)
+
+
+def _saved_objects() -> dict[str, Path]:
+    return {path.stem.lower(): path for path in sorted(user_folder("objects").glob("*.toml"))}
