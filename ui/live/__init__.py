@@ -1,0 +1,1 @@
+"""The Live workspace: what is heard now, and what it is made of."""

@@ -1,0 +1,1 @@
+"""The frame around the workspaces: header, pads, status bar, keys and start-up."""

@@ -1,0 +1,122 @@
+"""Long work on a thread, with progress and cancel, so that the window never waits."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.progress import Cancelled, Progress
+
+Result = TypeVar("Result")
+
+PROGRESS_STEP = 0.005
+SHUT_DOWN_WAIT_S = 3.0
+
+
+def explain(error: BaseException) -> str:
+    """One line for the user. A fault that nobody foresaw is also logged with its traceback."""
+    if isinstance(error, TaptoneError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    logging.getLogger(__name__).error("Unexpected fault", exc_info=error)
+    return f"Something went wrong ({type(error).__name__}: {error}). The terminal has the details."
+
+
+class Task(QObject):
+    """One piece of work. Its callbacks and signals arrive on the window's thread."""
+
+    progressed = Signal(float)
+    finished = Signal()
+    _ended = Signal()
+
+    def __init__(
+        self,
+        title: str,
+        work: Callable[[Progress], Any],
+        on_done: Callable[[Any], object] | None,
+        on_error: Callable[[str], object],
+    ) -> None:
+        super().__init__()
+        self.title = title
+        self.fraction = 0.0
+        self.running = True
+        self.cancelled = False
+        self._work, self._on_done, self._on_error = work, on_done, on_error
+        self._result: Any = None
+        self._failure: str | None = None
+        self.worker = threading.Thread(target=self._run, name=title, daemon=True)
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def cancel(self) -> None:
+        """Stop the work at its next report of progress, and drop its result."""
+        self.cancelled = True
+
+    def _report(self, fraction: float) -> None:
+        if self.cancelled:
+            raise Cancelled
+        if abs(fraction - self.fraction) >= PROGRESS_STEP:
+            self.fraction = fraction
+            self.progressed.emit(fraction)
+
+    def _run(self) -> None:
+        try:
+            self._result = self._work(self._report)
+        except Cancelled:
+            self.cancelled = True
+        except Exception as error:
+            self._failure = explain(error)
+        self._ended.emit()
+
+    def _deliver(self) -> None:
+        self.running = False
+        try:
+            if self.cancelled:
+                return
+            if self._failure is not None:
+                self._on_error(self._failure)
+            elif self._on_done is not None:
+                self._on_done(self._result)
+        finally:
+            self.finished.emit()
+
+
+class Tasks(QObject):
+    """Starts tasks and keeps those that are running, for the status bar."""
+
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.running: list[Task] = []
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.running)
+
+    def run(
+        self,
+        title: str,
+        work: Callable[[Progress], Result],
+        on_done: Callable[[Result], object] | None = None,
+        on_error: Callable[[str], object] | None = None,
+    ) -> Task:
+        """Call work(progress) on a thread, then on_done(result) or on_error(message) here."""
+        task = Task(title, work, on_done, on_error or self.failed.emit)
+        task.finished.connect(self._forget_finished)
+        self.running.append(task)
+        task.worker.start()
+        return task
+
+    def shut_down(self) -> None:
+        """Cancel everything, and give a file that is being written a moment to close."""
+        for task in self.running:
+            task.cancel()
+        for task in self.running:
+            task.worker.join(SHUT_DOWN_WAIT_S)
+
+    def _forget_finished(self) -> None:
+        self.running = [task for task in self.running if task.running]

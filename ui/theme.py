@@ -1,0 +1,138 @@
+"""The dark and light themes.
+
+Widgets name a colour by its job ("muted", "room", "glass") and look it up when they paint, so a
+change of theme reaches all of them. Dry sound is always neutral and sound in the room always teal.
+"""
+
+from functools import cache
+from pathlib import Path
+from string import Template
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtWidgets import QApplication
+
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.files.colours import MATERIAL_COLOURS, SERIES_COLOURS
+
+FOLDER = Path(__file__).parent
+
+THEMES = {
+    "dark": {
+        "background": "#0d1014",
+        "card": "#161a20",
+        "raised": "#222831",
+        "hover": "#2e3641",
+        "line": "#2a313b",
+        "text": "#edf1f5",
+        "muted": "#a0abb8",
+        "faint": "#75808e",
+        "accent": "#3fd6b0",
+        "on_accent": "#06231c",
+        "selected": "#173832",
+        "dry": "#dfe5ec",
+        "room": "#3fd6b0",
+        "good": "#3fd6b0",
+        "warning": "#f2c14e",
+        "error": "#ff7a6b",
+    },
+    "light": {
+        "background": "#eceff3",
+        "card": "#ffffff",
+        "raised": "#e1e6ec",
+        "hover": "#d2d9e1",
+        "line": "#d9dfe6",
+        "text": "#161c24",
+        "muted": "#515d6b",
+        "faint": "#737f8d",
+        "accent": "#007d66",
+        "on_accent": "#ffffff",
+        "selected": "#d7f1ea",
+        "dry": "#2b3542",
+        "room": "#009478",
+        "good": "#007d66",
+        "warning": "#946400",
+        "error": "#c2321f",
+    },
+}
+
+PALETTE_ROLES = {
+    QPalette.ColorRole.Window: "background",
+    QPalette.ColorRole.WindowText: "text",
+    QPalette.ColorRole.Base: "card",
+    QPalette.ColorRole.AlternateBase: "background",
+    QPalette.ColorRole.Text: "text",
+    QPalette.ColorRole.PlaceholderText: "faint",
+    QPalette.ColorRole.Button: "raised",
+    QPalette.ColorRole.ButtonText: "text",
+    QPalette.ColorRole.Highlight: "accent",
+    QPalette.ColorRole.HighlightedText: "on_accent",
+    QPalette.ColorRole.Link: "accent",
+    QPalette.ColorRole.ToolTipBase: "raised",
+    QPalette.ColorRole.ToolTipText: "text",
+}
+
+
+class CurrentTheme(QObject):
+    """The name of the theme in use, and a signal for widgets that keep pens or pictures."""
+
+    changed = Signal()
+    name = "dark"
+
+
+@cache
+def current() -> CurrentTheme:
+    return CurrentTheme()
+
+
+def colour(name: str, opacity: float = 1.0) -> QColor:
+    """Look up a theme colour or a material. Anything else is read as a colour itself, such as #rrggbb."""
+    result = QColor(THEMES[current().name].get(name) or MATERIAL_COLOURS.get(name, name))
+    result.setAlphaF(opacity)
+    return result
+
+
+def series(index: int) -> str:
+    """The colour of the index-th of several curves that have no colour of their own."""
+    return SERIES_COLOURS[index % len(SERIES_COLOURS)]
+
+
+def class_colour(label: str) -> str:
+    """A material's fixed colour. Verdicts that name no one material are neutral."""
+    return label if label in MATERIAL_COLOURS else "muted"
+
+
+def font(size_px: int, bold: bool = False) -> QFont:
+    """The system's typeface at a size in device-independent pixels."""
+    result = QFont(QApplication.font())
+    result.setPixelSize(size_px)
+    result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return result
+
+
+def apply(name: str) -> None:
+    """Dress the whole application in the named theme."""
+    if name not in THEMES:
+        raise TaptoneError(f"There is no theme called {name}. Choose {' or '.join(THEMES)}.")
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    if not application.styleSheet():
+        application.setStyle("Fusion")
+        application.setFont(font(13))
+    elif name == current().name:
+        return
+    current().name = name
+    application.setPalette(_palette())
+    sheet = Template((FOLDER / "style.qss").read_text(encoding="utf-8"))
+    application.setStyleSheet("")  # Qt restyles several times faster from nothing than from another sheet.
+    application.setStyleSheet(sheet.substitute(THEMES[name], icons=(FOLDER / "icons").as_posix()))
+    current().changed.emit()
+
+
+def _palette() -> QPalette:
+    palette = QPalette(colour("raised"), colour("background"))
+    for role, name in PALETTE_ROLES.items():
+        palette.setColor(role, colour(name))
+    for role in (QPalette.ColorRole.WindowText, QPalette.ColorRole.Text, QPalette.ColorRole.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, colour("faint"))
+    return palette

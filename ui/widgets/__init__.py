@@ -1,0 +1,1 @@
+"""Themed widgets that every workspace builds on."""

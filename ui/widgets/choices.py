@@ -1,0 +1,157 @@
+"""Widgets that choose: one of a few, a page, on or off, a number."""
+
+import math
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QSizePolicy, QSlider, QStackedWidget, QWidget
+
+from taptone.dsp.parameters import Parameter
+from taptone.ui import theme
+from taptone.ui.widgets.basics import STRETCH, Text, button, column, row
+
+SLIDER_STEPS = 1000
+
+
+class Segmented(QWidget):
+    """A row of buttons of which one is down."""
+
+    chosen = Signal(str)
+
+    def __init__(self, labels: Mapping[str, str]) -> None:
+        super().__init__()
+        self.current = next(iter(labels))
+        self.buttons = {key: button(label, kind="segment") for key, label in labels.items()}
+        group = QButtonGroup(self)
+        for key, segment in self.buttons.items():
+            segment.setCheckable(True)
+            segment.clicked.connect(lambda _=False, key=key: self.choose(key))
+            group.addButton(segment)
+        self.buttons[self.current].setChecked(True)
+        self.setLayout(row(*self.buttons.values(), spacing=2))
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+
+    def choose(self, key: str) -> None:
+        """Press a button. `chosen` is emitted if that is a change."""
+        self.buttons[key].setChecked(True)
+        if key != self.current:
+            self.current = key
+            self.chosen.emit(key)
+
+    def choose_next(self) -> None:
+        keys = list(self.buttons)
+        self.choose(keys[(keys.index(self.current) + 1) % len(keys)])
+
+
+class Pages(QWidget):
+    """Tabs whose pages are built when first needed. Tools can be added to `bar`."""
+
+    def __init__(self, factories: Mapping[str, Callable[[], QWidget]]) -> None:
+        super().__init__()
+        self._factories = factories
+        self.built: dict[str, QWidget] = {}
+        self.tabs = Segmented({title: title for title in factories})
+        self.bar = row(self.tabs, STRETCH)
+        self._stack = QStackedWidget()
+        self.setLayout(column(self.bar, (self._stack, 1)))
+        self.tabs.chosen.connect(self.show_page)
+        self.show_page(self.tabs.current)
+
+    @property
+    def current(self) -> QWidget:
+        return self.page(self.tabs.current)
+
+    def page(self, title: str) -> QWidget:
+        if title not in self.built:
+            self.built[title] = self._factories[title]()
+            self._stack.addWidget(self.built[title])
+        return self.built[title]
+
+    def show_page(self, title: str) -> None:
+        self._stack.setCurrentWidget(self.page(title))
+        self.tabs.choose(title)
+
+
+class Switch(QCheckBox):
+    """On or off."""
+
+    TRACK = QSize(30, 16)
+    LABEL_LEFT = 39
+
+    def __init__(self, label: str = "", checked: bool = False) -> None:
+        super().__init__(label)
+        self.setChecked(checked)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.LABEL_LEFT + self.fontMetrics().horizontalAdvance(self.text()) + 2, 24)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def hitButton(self, position: QPoint) -> bool:
+        return self.rect().contains(position)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        lit = self.isChecked() and self.isEnabled()
+        radius = self.TRACK.height() / 2
+        track = QRectF(QPointF(1, self.height() / 2 - radius), self.TRACK)
+        knob_x = track.right() - radius if self.isChecked() else track.left() + radius
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(theme.colour("text", 1.0 if self.hasFocus() else 0.0))
+            painter.setBrush(theme.colour("accent" if lit else "hover"))
+            painter.drawRoundedRect(track, radius, radius)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.colour("on_accent" if lit else "muted"))
+            painter.drawEllipse(QPointF(knob_x, track.center().y()), radius - 3, radius - 3)
+            painter.setPen(theme.colour("text" if self.isEnabled() else "faint"))
+            label_area = self.rect().adjusted(self.LABEL_LEFT, 0, 0, 0)
+            painter.drawText(label_area, Qt.AlignmentFlag.AlignVCenter, self.text())
+
+
+class ValueSlider(QWidget):
+    """A slider with its label, value and unit. A range of 0 to 1 with no unit reads as a percentage."""
+
+    changed = Signal(float)
+
+    def __init__(self, parameter: Parameter) -> None:
+        super().__init__()
+        self.parameter = parameter
+        self.value = parameter.default
+        self.label = Text(parameter.label, "muted")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(0, SLIDER_STEPS)
+        self.slider.setSingleStep(SLIDER_STEPS // 100)
+        self.slider.setPageStep(SLIDER_STEPS // 10)
+        self.slider.setMinimumWidth(56)
+        self.slider.setAccessibleName(parameter.label)
+        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.slider.valueChanged.connect(self._moved)
+        self.reading = Text()
+        ends = (self._format(parameter.minimum), self._format(parameter.maximum))
+        self.reading.setMinimumWidth(max(map(self.reading.fontMetrics().horizontalAdvance, ends)) + 2)
+        self.setLayout(row(self.label, (self.slider, 1), self.reading))
+        self.set_value(parameter.default)
+
+    def set_value(self, value: float) -> None:
+        """Show a value without emitting `changed`."""
+        self.value = value
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round((value - self.parameter.minimum) / self._span * SLIDER_STEPS))
+        self.reading.setText(self._format(value))
+
+    @property
+    def _span(self) -> float:
+        return self.parameter.maximum - self.parameter.minimum or 1.0
+
+    def _moved(self, step: int) -> None:
+        self.set_value(self.parameter.minimum + self._span * step / SLIDER_STEPS)
+        self.changed.emit(self.value)
+
+    def _format(self, value: float) -> str:
+        if not self.parameter.unit and (self.parameter.minimum, self.parameter.maximum) == (0, 1):
+            return f"{100 * value:.0f} %"
+        decimals = max(0, math.ceil(math.log10(50 / self._span)))
+        return f"{value:z.{decimals}f} {self.parameter.unit}".strip().replace("-", "−")

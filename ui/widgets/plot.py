@@ -1,0 +1,242 @@
+"""A themed pyqtgraph plot with units on its axes. Every coordinate is in data units, also on log axes."""
+
+import html
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import ArrayLike, NDArray
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QContextMenuEvent, QPainter, QPen
+from PySide6.QtWidgets import QMenu
+
+from taptone.ui import theme
+from taptone.ui.widgets.export import ask_to_export, export
+
+Span = tuple[float, float]
+Quantity = tuple[str, str]
+
+AXIS_TEXT_PX = 11
+MOST_SMOOTHED_POINTS = 600  # Antialiasing a longer wide line costs more than a frame.
+
+
+def pen(colour: str, width: float = 1, dashed: bool = False) -> QPen:
+    """An opaque pen whose width is in pixels however the plot is scaled."""
+    result = QPen(theme.colour(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+    result.setCosmetic(True)
+    return result
+
+
+@cache
+def heat_colours(theme_name: str) -> NDArray[np.uint8]:
+    """256 RGB colours from the card's own, for silence, through magma: readable with any colour vision."""
+    magma = pg.colormap.get("magma").getLookupTable(nPts=256, alpha=False).astype(float)
+    if theme_name == "light":
+        magma = magma[::-1]
+    card = np.array(pg.mkColor(theme.THEMES[theme_name]["card"]).getRgb()[:3])
+    strength = np.minimum(np.arange(256) / 56, 1)[:, np.newaxis]
+    colours: NDArray[np.uint8] = (card + strength * (magma - card)).astype(np.uint8)
+    return colours
+
+
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    """On a log scale, labels 1, 2 and 5 of each decade as people write them: 200, 500, 1k."""
+
+    def logTickValues(self, low: float, high: float, size: float, standard: Any) -> Any:
+        steps = (1, 2, 5) if size / max(high - low, 1e-9) > 70 else (1,)
+        decades = range(max(int(np.floor(low)), -30), min(int(np.ceil(high)), 30) + 1)
+        ticks = [decade + np.log10(step) for decade in decades for step in steps]
+        return [(1.0, [tick for tick in ticks if low <= tick <= high])]
+
+    def logTickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        numbers = [float(f"{10**value:.3g}") for value in values]
+        return [f"{number / 1000:g}k" if number >= 1000 else f"{number:g}" for number in numbers]
+
+
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    """Takes colours by name and follows the theme. `empty` is shown while nothing is plotted."""
+
+    def __init__(
+        self,
+        x: Quantity = ("", ""),
+        y: Quantity = ("", ""),
+        log_x: bool = False,
+        log_y: bool = False,
+        legend: bool = False,
+        empty: str = "",
+    ) -> None:
+        axes = {side: Axis(side, maxTickLength=0) for side in ("left", "bottom")}
+        super().__init__(axisItems=axes, enableMenu=False)
+        self.empty = empty
+        self._log_x, self._log_y = log_x, log_y
+        self._stylers: list[Callable[[], object]] = []
+        self._legend = self.plotItem.addLegend(offset=(-8, 4), labelTextSize="9pt") if legend else None
+        self.setMinimumSize(160, 100)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.plotItem.setLogMode(log_x, log_y)
+        self.plotItem.setMouseEnabled(False, False)
+        self.plotItem.hideButtons()
+        self.plotItem.showGrid(True, True, alpha=1.0)
+        self.plotItem.layout.setContentsMargins(0, 8, 12, 0)
+        for axis in axes.values():
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(maxTickLevel=0, tickFont=theme.font(AXIS_TEXT_PX), tickTextOffset=5)
+            axis.label.setFont(theme.font(AXIS_TEXT_PX))
+            axis.setZValue(-1000)
+        self.set_labels(x, y)
+        self._restyle()
+        theme.current().changed.connect(self._restyle)
+
+    def set_labels(self, x: Quantity, y: Quantity) -> None:
+        """Name each axis with its quantity and unit."""
+        for side, (name, unit) in (("bottom", x), ("left", y)):
+            self.plotItem.getAxis(side).setLabel(html.escape(f"{name} ({unit})" if unit else name))
+        self.setAccessibleName(f"{y[0]} against {x[0]}")
+
+    def set_ranges(self, x: Span | None = None, y: Span | None = None) -> None:
+        if x is not None:
+            self.plotItem.setXRange(*self._x(x), padding=0)
+        if y is not None:
+            self.plotItem.setYRange(*self._y(y), padding=0)
+
+    def set_ticks(self, side: str, labels: Mapping[float, str]) -> None:
+        """Put these labels, and no others, on the "bottom" or "left" axis."""
+        positions = (self._x if side == "bottom" else self._y)(list(labels))
+        self.plotItem.getAxis(side).setTicks([list(zip(positions, labels.values(), strict=True))])
+
+    def line(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        colour: str = "accent",
+        name: str | None = None,
+        width: float = 2,
+        dashed: bool = False,
+    ) -> pg.PlotDataItem:
+        """A curve, broken wherever a value is NaN."""
+        smooth = 0 < np.size(x) <= MOST_SMOOTHED_POINTS
+        item = pg.PlotDataItem(_floats(x), _floats(y), name=_escape(name), connect="finite", antialias=smooth)
+        return self._add(item, lambda: item.setPen(pen(colour, width, dashed)))
+
+    def points(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        colour: str = "accent",
+        name: str | None = None,
+        size: float = 8,
+        symbol: str = "o",
+        opacity: float = 1.0,
+    ) -> pg.PlotDataItem:
+        item = pg.PlotDataItem(_floats(x), _floats(y), name=_escape(name), pen=None, antialias=True)
+        item.opts.update(symbol=symbol, symbolSize=size, symbolPen=None)
+        return self._add(item, lambda: item.setSymbolBrush(theme.colour(colour, opacity)))
+
+    def bars(
+        self,
+        x: ArrayLike,
+        heights: ArrayLike,
+        width: float = 0.8,
+        colour: str = "accent",
+        name: str | None = None,
+    ) -> pg.BarGraphItem:
+        """Bars up from zero. On a log axis their width is in decades."""
+        item = pg.BarGraphItem(x=self._x(x), height=_floats(heights), width=width, name=_escape(name))
+        return self._add(item, lambda: item.setOpts(brush=theme.colour(colour), pen=pg.mkPen(None)))
+
+    def band(
+        self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str = "accent"
+    ) -> pg.FillBetweenItem:
+        """Shade the area between two curves, such as a tolerance."""
+        edges = [pg.PlotCurveItem(self._x(x), self._y(np.broadcast_to(y, np.shape(x)))) for y in (low, high)]
+        item = pg.FillBetweenItem(*edges)
+        item.setZValue(-10)
+        return self._add(item, lambda: item.setBrush(theme.colour(colour, 0.18)))
+
+    def guide(self, x: float | None = None, y: float | None = None, colour: str = "faint") -> pg.InfiniteLine:
+        """A dashed line across the plot, upright at x or level at y."""
+        position, angle = (self._x(x), 90) if x is not None else (self._y(y or 0), 0)
+        item = pg.InfiniteLine(float(position), angle)
+        return self._add(item, lambda: item.setPen(pen(colour, dashed=True)))
+
+    def note(
+        self, x: float, y: float, text: str, colour: str = "muted", anchor: Span = (0.5, 1.0)
+    ) -> pg.TextItem:
+        """Plain text at a point. The anchor is the part of the text that touches it: (0, 0) is top left."""
+        item = pg.TextItem(text, anchor=anchor)
+        item.setFont(theme.font(AXIS_TEXT_PX + 1))
+        item.setPos(float(self._x(x)), float(self._y(y)))
+        return self._add(item, lambda: item.setColor(theme.colour(colour)))
+
+    def image(self, values: ArrayLike, x: Span, y: Span, levels: Span) -> pg.ImageItem:
+        """A heat map of values[x, y], whose cells are evenly spaced as the axes show them."""
+        (left, right), (bottom, top) = self._x(x), self._y(y)
+        item = pg.ImageItem(np.asarray(values), levels=levels, axisOrder="col-major")
+        item.setRect(QRectF(left, bottom, right - left, top - bottom))
+        return self._add(item, lambda: item.setLookupTable(heat_colours(theme.current().name)))
+
+    def reset(self) -> None:
+        """Remove everything that was plotted."""
+        self._stylers.clear()
+        self.plotItem.clear()
+        self.viewport().update()
+
+    def export(self, path: Path, overwrite: bool = False) -> None:
+        """Save as PNG or SVG, by the suffix."""
+        export(self, path, overwrite)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Save as PNG or SVG…", lambda: ask_to_export(self))
+        menu.popup(event.globalPos())
+
+    def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
+        if self.empty and not self.plotItem.items:
+            area = self.plotItem.vb.sceneBoundingRect()
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.setFont(theme.font(13))
+            text_area = painter.boundingRect(area.adjusted(16, 0, -16, 0), flags, self.empty)
+            painter.fillRect(text_area.adjusted(-8, -6, 8, 6), theme.colour("card"))
+            painter.setPen(theme.colour("muted"))
+            painter.drawText(text_area, flags, self.empty)
+
+    def _add(self, item: Any, style: Callable[[], object]) -> Any:
+        if not self.plotItem.items:
+            self.viewport().update()
+        style()
+        self._stylers.append(style)
+        self.plotItem.addItem(item)
+        return item
+
+    def _restyle(self) -> None:
+        self.setBackground(theme.colour("card"))
+        for side in ("left", "bottom"):
+            axis = self.plotItem.getAxis(side)
+            axis.setPen(pen("line"))
+            axis.setTextPen(pen("muted"))
+        if self._legend is not None:
+            self._legend.setBrush(theme.colour("card", 0.85))
+            self._legend.setLabelTextColor(theme.colour("text"))
+            for _, label in self._legend.items:
+                label.setText(label.text)
+        for style in self._stylers:
+            style()
+
+    def _x(self, values: ArrayLike) -> NDArray[np.float64]:
+        return np.log10(_floats(values)) if self._log_x else _floats(values)
+
+    def _y(self, values: ArrayLike) -> NDArray[np.float64]:
+        return np.log10(_floats(values)) if self._log_y else _floats(values)
+
+
+def _floats(values: ArrayLike) -> NDArray[np.float64]:
+    return np.asarray(values, dtype=np.float64)
+
+
+def _escape(name: str | None) -> str | None:
+    """pyqtgraph reads a legend's names as HTML."""
+    return None if name is None else html.escape(name)
