@@ -1,0 +1,1 @@
+"""Rooms: simulating, loading, measuring, judging and correcting them."""

@@ -1,0 +1,212 @@
+"""The room-acoustic parameters of ISO 3382-1, band by band, from an impulse response."""
+
+import math
+from dataclasses import dataclass, field
+from statistics import fmean
+
+import numpy as np
+from scipy import fft
+
+from taptone.dsp.audio import Floats, Sound
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.rooms.bands import Band, bands_below_nyquist, power_envelope
+from taptone.dsp.rooms.conditioning import find_onset, require_signal
+from taptone.dsp.rooms.decay import Decay, Line, find_decay
+
+# Each parameter's label and unit, by its key.
+PARAMETERS = {
+    "edt_s": ("EDT", "s"),
+    "t20_s": ("T20", "s"),
+    "t30_s": ("T30", "s"),
+    "c50_db": ("C50", "dB"),
+    "c80_db": ("C80", "dB"),
+    "d50": ("D50", ""),
+    "centre_time_s": ("Ts", "s"),
+    "drr_db": ("DRR", "dB"),
+    "iacc": ("IACC", ""),
+}
+FIT_RANGES_DB = {"edt_s": (-0.1, -10.0), "t20_s": (-5.0, -25.0), "t30_s": (-5.0, -35.0)}
+NOISE_MARGIN_DB = 10.0  # a fit must end this far above the noise
+LEAST_RANGE_DB = 15.0  # with less, the early and late energies are mostly guesswork too
+LEAST_EXPLAINED = 0.8  # a decay less straight than this has no one reverberation time
+LEAST_BANDWIDTH_TIME = 8.0  # below this product of bandwidth and time, the filter's ringing is measured
+MID_BANDS_HZ = range(400, 1251)
+
+LEAD_S = 0.005
+RINGING_S = 0.25
+DIRECT_SOUND_S = 0.0025
+EARLY_SOUND_S = 0.08
+INTERAURAL_DELAY_S = 0.001
+
+
+@dataclass
+class BandAcoustics:
+    """One band's parameters. One that cannot be measured is None, with its cause in `reasons`."""
+
+    decay: Decay | None
+    values: dict[str, float | None] = field(default_factory=dict)
+    reasons: dict[str, str] = field(default_factory=dict)
+    fits: dict[str, Line] = field(default_factory=dict)
+
+    @property
+    def reverberation_s(self) -> float | None:
+        """T30, or T20 where the noise allows no more."""
+        return self.values["t30_s"] or self.values["t20_s"]
+
+    def record(self, key: str, value_or_reason: float | str) -> None:
+        if isinstance(value_or_reason, str):
+            self.values[key], self.reasons[key] = None, value_or_reason
+        else:
+            self.values[key] = value_or_reason
+
+    def to_json(self) -> dict[str, object]:
+        values = {key: None if value is None else round(value, 4) for key, value in self.values.items()}
+        range_db = round(self.decay.range_db, 1) if self.decay else 0.0
+        return {**values, "decay_range_db": range_db, "reasons": self.reasons}
+
+
+@dataclass(frozen=True)
+class Acoustics:
+    """A response's parameters by nominal band centre in Hz, and unfiltered."""
+
+    bands: dict[int, BandAcoustics]
+    broadband: BandAcoustics
+    onset_s: float
+
+    @property
+    def reverberation_s(self) -> float | None:
+        """The mid-frequency reverberation time: the mean over the 500 Hz and 1 kHz octaves."""
+        times_s = [band.reverberation_s for centre, band in self.bands.items() if centre in MID_BANDS_HZ]
+        known_s = [time_s for time_s in times_s if time_s is not None]
+        return fmean(known_s) if known_s else None
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "onset_s": round(self.onset_s, 6),
+            "bands": {str(centre): band.to_json() for centre, band in self.bands.items()},
+            "broadband": self.broadband.to_json(),
+        }
+
+
+def measure_acoustics(response: Sound, channel: int = 0, per_octave: int = 1) -> Acoustics:
+    """Measure one channel in octaves, or with `per_octave=3` in third octaves.
+
+    Gain and silence at either end change nothing. Two channels also give the early interaural
+    cross-correlation, which means what it says only if they were recorded at the ears of a head.
+    """
+    if not 0 <= channel < response.channels:
+        raise TaptoneError(f"There is no channel {channel + 1}. Choose from 1 to {response.channels}.")
+    rate = response.sample_rate
+    require_signal(Sound(response.samples[:, channel : channel + 1], rate), f"Channel {channel + 1}")
+    samples = response.samples[:, channel].astype(np.float64)
+    onset = find_onset(samples)
+    samples = samples[: np.flatnonzero(samples)[-1] + 1] / np.abs(samples).max()
+
+    analysis = _BandAnalysis(samples, onset, rate)
+    bands = {band: analysis.measure(band) for band in bands_below_nyquist(rate, per_octave)}
+    broadband = _measure_broadband(samples[onset:], rate)
+    if response.channels == 2:
+        for band, result in [*bands.items(), (None, broadband)]:
+            result.record("iacc", _interaural_correlation(response, band))
+    return Acoustics({band.nominal_hz: result for band, result in bands.items()}, broadband, onset / rate)
+
+
+class _BandAnalysis:
+    """The spectra of a response and of its direct sound, which all bands share."""
+
+    def __init__(self, samples: Floats, onset: int, rate: int) -> None:
+        lead = round(LEAD_S * rate)
+        aligned = np.pad(samples, (lead, 0))[onset:]
+        length = fft.next_fast_len(len(aligned) + round(RINGING_S * rate), real=True)
+        self.bin_hz = rate / length
+        self.duration_s = (len(aligned) - lead) / rate
+        advance = np.exp(2j * np.pi * lead / length * np.arange(length // 2 + 1))  # puts the onset at time 0
+        self.whole = fft.rfft(aligned, length) * advance
+        self.direct = fft.rfft(aligned[: lead + round(DIRECT_SOUND_S * rate)], length) * advance
+
+    def measure(self, band: Band) -> BandAcoustics:
+        response = band.response(len(self.whole), self.bin_hz)
+        whole, direct = self.whole[: len(response)] * response, self.direct[: len(response)] * response
+        power, rate_hz = power_envelope(whole, self.bin_hz)
+        decay = find_decay(power[: math.ceil(self.duration_s * rate_hz)], rate_hz)
+        result = _read_decay(decay, band.width_hz, band.delay_s)
+        whole_energy, direct_energy, later_energy = (
+            float(np.vdot(part, part).real) / self.bin_hz for part in (whole, direct, whole - direct)
+        )
+        result.record("drr_db", _direct_to_reverberant(decay, whole_energy, direct_energy, later_energy))
+        return result
+
+
+def _measure_broadband(samples: Floats, rate: int) -> BandAcoustics:
+    power = samples**2
+    decay = find_decay(power, rate)
+    result = _read_decay(decay, width_hz=rate / 2, delay_s=0.0)
+    direct, later = (float(part.sum()) / rate for part in np.split(power, [round(DIRECT_SOUND_S * rate)]))
+    result.record("drr_db", _direct_to_reverberant(decay, direct + later, direct, later))
+    return result
+
+
+def _read_decay(decay: Decay | None, width_hz: float, delay_s: float) -> BandAcoustics:
+    result = BandAcoustics(decay)
+    if decay is None or decay.range_db < LEAST_RANGE_DB:
+        for key in (*FIT_RANGES_DB, "c50_db", "c80_db", "d50", "centre_time_s"):
+            result.record(key, "no decay stands clear of the noise")
+        return result
+    for key in FIT_RANGES_DB:
+        fit = _fit_reverberation(decay, key, width_hz)
+        if isinstance(fit, Line):
+            result.fits[key] = fit
+        result.record(key, fit.reverberation_s if isinstance(fit, Line) else fit)
+    # The filter holds the sound back, so the early part is allowed half of its delay more.
+    result.record("c50_db", _clarity(decay, 0.05 + delay_s / 2))
+    result.record("c80_db", _clarity(decay, 0.08 + delay_s / 2))
+    result.record("d50", 1 - decay.share_after(0.05 + delay_s / 2))
+    result.record("centre_time_s", max(decay.centre_time_s - delay_s, 0.0))
+    return result
+
+
+def _fit_reverberation(decay: Decay, key: str, width_hz: float) -> Line | str:
+    label, (upper_db, lower_db) = PARAMETERS[key][0], FIT_RANGES_DB[key]
+    needed_db = NOISE_MARGIN_DB - lower_db
+    if decay.range_db < needed_db:
+        return f"decay range is {math.floor(decay.range_db)} dB; {label} needs {needed_db:.0f}"
+    line = decay.fit(upper_db, lower_db)
+    if line is None or line.reverberation_s * width_hz < LEAST_BANDWIDTH_TIME:
+        return "the decay is too fast to measure in this band"
+    if key != "edt_s" and line.explained < LEAST_EXPLAINED:  # a strong direct sound bends any early decay
+        return f"the decay is not straight: a line explains {line.explained:.0%} of it"
+    return line
+
+
+def _clarity(decay: Decay, early_s: float) -> float | str:
+    late = decay.share_after(early_s)
+    if early_s > decay.times_s[-1]:
+        return "the decay has met the noise before the late part begins"
+    return 10 * math.log10((1 - late) / late) if late < 1 else "the early part is lost in the noise"
+
+
+def _direct_to_reverberant(decay: Decay | None, whole: float, direct: float, later: float) -> float | str:
+    if decay is None or decay.range_db < LEAST_RANGE_DB:
+        return "no decay stands clear of the noise"
+    noise = whole - decay.energy
+    if later <= 2 * abs(noise) or direct == 0:
+        return "the reverberation is lost in the noise"
+    return 10 * math.log10(direct / (later - noise))
+
+
+def _interaural_correlation(response: Sound, band: Band | None) -> float | str:
+    """The peak of the ears' normalised cross-correlation within 1 ms, over the first 80 ms."""
+    rate, onset = response.sample_rate, find_onset(response.samples)
+    length = fft.next_fast_len(round(RINGING_S * rate), real=True)
+    ears = fft.rfft(
+        response.samples[onset : onset + round(EARLY_SOUND_S * rate)].T.astype(np.float64), length
+    )
+    if band is not None:
+        passed = band.response(ears.shape[1], rate / length)
+        ears = ears[:, : len(passed)] * passed
+    left_energy, right_energy = fft.irfft(np.abs(ears) ** 2, length)[:, 0]
+    if left_energy * right_energy == 0:
+        return "one ear is silent"
+    lags = np.arange(-round(INTERAURAL_DELAY_S * rate), round(INTERAURAL_DELAY_S * rate) + 1)
+    correlation = fft.irfft(ears[0] * ears[1].conj(), length)[lags]
+    return float(np.abs(correlation).max() / math.sqrt(left_energy * right_energy))

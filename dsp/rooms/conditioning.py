@@ -1,0 +1,85 @@
+"""Making a response fit to play through: its rate, its start, its length and its level."""
+
+import numpy as np
+
+from taptone.dsp.audio import Audio, Floats, Sound, from_db, to_db
+from taptone.dsp.errors import TaptoneError
+
+LONGEST_RESPONSE_S = 30.0
+ONSET_BELOW_PEAK_DB = 20.0  # ISO 3382-1's start of a response
+LEAD_S = 0.00025  # kept before the onset, so that the direct sound's rising edge survives
+CUT_FADE_S = 0.5
+MATCHED_BAND_HZ = (100.0, 8000.0)
+
+
+def find_onset(samples: Audio | Floats) -> int:
+    """The first frame in which any channel comes within 20 dB of the peak."""
+    magnitudes = np.abs(samples).reshape(len(samples), -1)
+    loud = magnitudes >= magnitudes.max() * from_db(-ONSET_BELOW_PEAK_DB)
+    return int(np.argmax(loud)) // magnitudes.shape[1]
+
+
+def require_signal(response: Sound, name: str) -> None:
+    """Refuse a response that holds nothing, or something other than numbers."""
+    if not np.isfinite(response.samples).all():
+        raise TaptoneError(f"{name} holds NaN or infinite samples. Export the response again.")
+    if not response.samples.any():
+        raise TaptoneError(f"{name} is silent. Choose a file, or a channel, that holds an impulse response.")
+
+
+def resample_response(response: Sound, sample_rate: int) -> Sound:
+    """Change the rate, keeping the decay time and the gain at every frequency.
+
+    A response sums over its samples, so with twice as many each must be half as high.
+    """
+    if sample_rate == response.sample_rate:
+        return response
+    scale = np.float32(response.sample_rate / sample_rate)
+    return Sound(response.resampled(sample_rate).samples * scale, sample_rate)
+
+
+def matching_gain(response: Sound) -> float:
+    """The one gain, for all channels, at which pink noise is as loud in the room as it is dry."""
+    from scipy import fft
+
+    length = fft.next_fast_len(max(len(response.samples), response.sample_rate // 4), real=True)
+    frequencies_hz = fft.rfftfreq(length, 1 / response.sample_rate)
+    band = slice(*np.searchsorted(frequencies_hz, MATCHED_BAND_HZ))
+    power = np.abs(fft.rfft(response.samples.T, length)[:, band]).astype(np.float64) ** 2
+    power_per_output = power.sum(axis=0) / min(response.channels, 2)
+    return float(np.average(power_per_output, weights=1 / frequencies_hz[band]) ** -0.5)
+
+
+def condition(response: Sound, sample_rate: int) -> tuple[Sound, list[str]]:
+    """Trim, resample and level-match a response, and say what was done."""
+    response, notes = _trim(response)
+    if response.sample_rate != sample_rate:
+        missing_lead = max(round(LEAD_S * response.sample_rate) - find_onset(response.samples), 0)
+        padded = Sound(np.pad(response.samples, ((missing_lead, 0), (0, 0))), response.sample_rate)
+        notes.append(resampling_note(response.sample_rate, sample_rate))
+        response = resample_response(padded, sample_rate)
+    if response.duration_s > LONGEST_RESPONSE_S:
+        notes.append(f"Shortened from {response.duration_s:.1f} s to {LONGEST_RESPONSE_S:g} s")
+        response = _shorten(response)
+    gain = matching_gain(response)
+    notes.append(f"Level matched by {to_db(gain):+.1f} dB")
+    return Sound(response.samples * np.float32(gain), sample_rate), notes
+
+
+def resampling_note(from_rate: int, to_rate: int) -> str:
+    return f"Resampled from {from_rate / 1000:g} to {to_rate / 1000:g} kHz"
+
+
+def _trim(response: Sound) -> tuple[Sound, list[str]]:
+    """Drop what comes before the onset, from all channels alike, and digital silence at the end."""
+    start = max(find_onset(response.samples) - round(LEAD_S * response.sample_rate), 0)
+    end = int(np.flatnonzero(response.samples)[-1]) // response.channels + 1
+    notes = [f"Trimmed {1000 * start / response.sample_rate:.1f} ms before the onset"] if start else []
+    return Sound(response.samples[start:end], response.sample_rate), notes
+
+
+def _shorten(response: Sound) -> Sound:
+    samples = response.samples[: int(LONGEST_RESPONSE_S * response.sample_rate)].copy()
+    fade = np.linspace(1, 0, round(CUT_FADE_S * response.sample_rate), dtype=np.float32)
+    samples[-len(fade) :] *= fade[:, np.newaxis]
+    return Sound(samples, response.sample_rate)

@@ -1,0 +1,76 @@
+"""What a simulated room is made from."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from taptone.dsp.audio import Floats
+from taptone.dsp.errors import TaptoneError
+
+SIDE_LIMITS_M = (1.0, 200.0)
+REVERBERATION_LIMITS_S = (0.1, 15.0)
+
+# In a room whose median reverberation time is T, an octave's is 10 ** (slope * log10(T) + offset).
+# These are the `sonore` package's fits to Traer and McDermott's survey.
+OCTAVES_HZ = 1000.0 * 2.0 ** np.arange(-4, 5)
+OCTAVE_SLOPES = np.array([0.943, 1.061, 1.109, 1.123, 1.066, 0.986, 0.854, 0.517, 0.234])
+OCTAVE_OFFSETS = np.array([-0.071, 0.005, 0.063, 0.089, 0.080, 0.028, -0.075, -0.478, -0.918])
+MID_OCTAVES = slice(3, 5)
+
+
+@dataclass(frozen=True)
+class RoomDesign:
+    """What a simulated room is made from.
+
+    `reverberation_s` is the mean of the 500 Hz and 1 kHz octaves. `brightness` tilts the others: at 1
+    the time doubles with every four octaves up, and at -1 it halves. `distance_m`, from the source to
+    the listener, is shortened if the room is too small for it.
+    """
+
+    size_m: tuple[float, float, float]
+    reverberation_s: float
+    distance_m: float = 2.0
+    brightness: float = 0.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for side_m in self.size_m:
+            _require_within("Each side", side_m, SIDE_LIMITS_M, " m")
+        _require_within("The reverberation time", self.reverberation_s, REVERBERATION_LIMITS_S, " s")
+        _require_within("The distance", self.distance_m, (0.1, SIDE_LIMITS_M[1]), " m")
+        _require_within("The brightness", self.brightness, (-1.0, 1.0), "")
+
+    @property
+    def volume_m3(self) -> float:
+        return math.prod(self.size_m)
+
+    @property
+    def direct_path_m(self) -> float:
+        return min(self.distance_m, 0.7 * self.size_m[0])
+
+    @property
+    def octave_times_s(self) -> Floats:
+        """The reverberation time of each of `OCTAVES_HZ`."""
+        typical = 10 ** (OCTAVE_SLOPES * math.log10(self.reverberation_s) + OCTAVE_OFFSETS)
+        tilted = typical * OCTAVES_HZ ** (self.brightness / 4)
+        return np.asarray(tilted * self.reverberation_s / tilted[MID_OCTAVES].mean())
+
+
+def random_design(rng: np.random.Generator, shortest_s: float = 0.12, longest_s: float = 3.0) -> RoomDesign:
+    """A plausible room, with its reverberation time drawn evenly on a logarithmic scale."""
+    reverberation_s = math.exp(rng.uniform(math.log(shortest_s), math.log(longest_s)))
+    height_m = max(2.2, 5 * reverberation_s**0.7 * rng.uniform(0.6, 1.4))
+    length_m = height_m * rng.uniform(1.2, 3.0)
+    return RoomDesign(
+        size_m=(length_m, length_m * rng.uniform(0.5, 0.9), height_m),
+        reverberation_s=reverberation_s,
+        distance_m=length_m * rng.uniform(0.05, 0.4),
+        brightness=rng.uniform(-0.5, 0.5),
+        seed=int(rng.integers(2**31)),
+    )
+
+
+def _require_within(what: str, value: float, limits: tuple[float, float], unit: str) -> None:
+    if not limits[0] <= value <= limits[1]:
+        raise TaptoneError(f"{what} must be from {limits[0]:g} to {limits[1]:g}{unit}, not {value:g}.")

@@ -1,0 +1,71 @@
+"""What the channels of a response mean, and how to play them over two outputs."""
+
+from enum import StrEnum
+
+import numpy as np
+
+from taptone.dsp.audio import Sound
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.rooms.conditioning import find_onset
+
+
+class Layout(StrEnum):
+    TRUE_STEREO = "true-stereo"  # left to left, left to right, right to left, right to right
+    B_FORMAT = "b-format"  # W, X, Y, Z, with W 3 dB down (Furse-Malham)
+    AMBIX = "ambix"  # W, Y, Z, X (SN3D), and any higher orders after them
+    FIRST_PAIR = "first-pair"
+
+
+# From four ambisonic channels to two cardioids, aimed 55 degrees to the left and to the right.
+_FRONT, _SIDE = 0.5 * np.cos(np.radians(55)), 0.5 * np.sin(np.radians(55))
+CARDIOID_PAIRS = {
+    Layout.B_FORMAT: np.array([[0.5**0.5, 0.5**0.5], [_FRONT, _FRONT], [_SIDE, -_SIDE], [0, 0]]),
+    Layout.AMBIX: np.array([[0.5, 0.5], [_SIDE, -_SIDE], [0, 0], [_FRONT, _FRONT]]),
+}
+NOTES = {
+    Layout.TRUE_STEREO: "Played as true stereo",
+    Layout.B_FORMAT: "Decoded from B-format to stereo",
+    Layout.AMBIX: "Decoded from AmbiX to stereo",
+    Layout.FIRST_PAIR: "Only the first two channels are used",
+}
+DIRECT_SOUND_S = 0.001
+MIRROR_RATIO = 2.0  # two paths whose energies are within this ratio may be mirror images
+
+
+def arrange(response: Sound, layout: Layout | None = None) -> tuple[Sound, list[str]]:
+    """Return a mono, stereo or true-stereo response, and a note of any decoding or guess."""
+    if layout is None and response.channels <= 2:
+        return response, []
+    chosen = layout or guess_layout(response)
+    _require_channels(response.channels, chosen)
+    note = NOTES[chosen] + ("" if layout else " (a guess: `taptone room add --layout` overrides it)")
+    if chosen is Layout.TRUE_STEREO:
+        return response, [note]
+    if chosen is Layout.FIRST_PAIR:
+        return Sound(np.ascontiguousarray(response.samples[:, :2]), response.sample_rate), [note]
+    stereo = response.samples[:, :4] @ CARDIOID_PAIRS[chosen].astype(np.float32)
+    return Sound(stereo, response.sample_rate), [note]
+
+
+def guess_layout(response: Sound) -> Layout:
+    """Tell B-format from true stereo by the direct sound. AmbiX cannot be told from B-format.
+
+    An ambisonic microphone hears the direct sound at one point, so the three directional channels
+    together predict the first. So may a true-stereo set, but its paths are mirror images in pairs.
+    """
+    if response.channels != 4:
+        return Layout.FIRST_PAIR
+    onset = find_onset(response.samples)
+    direct = response.samples[onset : onset + round(DIRECT_SOUND_S * response.sample_rate)].astype(np.float64)
+    pressure, directional = direct[:, 0], direct[:, 1:]
+    predicted = directional @ np.linalg.lstsq(directional, pressure, rcond=1e-2)[0]
+    energies = np.sum(direct**2, axis=0)
+    coincident = predicted @ predicted > energies[0] / 2 > energies.sum() / 40
+    mirrored = bool(np.all(energies <= MIRROR_RATIO * energies[::-1] + energies.sum() / 100))
+    return Layout.B_FORMAT if coincident and not mirrored else Layout.TRUE_STEREO
+
+
+def _require_channels(channels: int, layout: Layout) -> None:
+    fits = {Layout.FIRST_PAIR: channels >= 2, Layout.TRUE_STEREO: channels == 4}.get(layout, channels >= 4)
+    if not fits:
+        raise TaptoneError(f"A response with {channels} channel(s) cannot be {layout}. Leave the layout out.")

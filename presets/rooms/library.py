@@ -1,0 +1,252 @@
+"""Rooms by name: the built-in ones, and those that the user has added, measured or designed.
+
+Listing reads only the small files that describe rooms. Whatever needs scipy is imported on first use.
+"""
+
+import itertools
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from taptone.dsp.audio import ANALYSIS_RATE, Audio, Sound
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.files.sounds import SOUND_SUFFIXES, read_sound, write_sound
+from taptone.dsp.rooms import conditioning
+from taptone.dsp.rooms.design import RoomDesign
+from taptone.dsp.rooms.layouts import Layout, arrange
+from taptone.dsp.rooms.reading import read_response
+from taptone.presets.documents import Document, Section, load_document, save_document
+from taptone.presets.folders import user_folder
+
+ROOM_SUFFIXES = SOUND_SUFFIXES | {".sofa"}
+BUILT_IN_FOLDER = Path(__file__).parent
+DRY = "dry"  # stands for no room, so no room may take the name
+LONGEST_LABEL = 60
+
+
+class DesignSection(Section):
+    """The fields of `RoomDesign`, as a file holds them."""
+
+    size_m: tuple[float, float, float]
+    reverberation_s: float
+    distance_m: float = RoomDesign.distance_m
+    brightness: float = RoomDesign.brightness
+    seed: int = Field(default=RoomDesign.seed, ge=0)
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        try:
+            RoomDesign(**self.model_dump())
+        except TaptoneError as error:
+            raise ValueError(str(error)) from error
+        return self
+
+
+class RoomFile(Document):
+    """NAME.toml. A room with no design is a measured one, whose response lies beside it as NAME.wav."""
+
+    label: str
+    description: str = ""
+    t30_s: float | None = None
+    notes: list[str] = Field(default_factory=list)
+    design: DesignSection | None = None
+
+
+@dataclass(frozen=True)
+class RoomEntry:
+    """A room as it is listed. `t30_s` is measured, at mid frequencies; T20 stands in if noise forbids it."""
+
+    name: str
+    label: str
+    t30_s: float | None
+    simulated: bool
+    built_in: bool
+    description: str
+
+
+@dataclass(frozen=True, eq=False)
+class Room:
+    """A response of one, two or four channels that is ready to play through, and what was done to it."""
+
+    name: str
+    label: str
+    response: Audio
+    sample_rate: int
+    simulated: bool
+    notes: tuple[str, ...]
+
+
+def list_rooms() -> list[RoomEntry]:
+    """The built-in rooms from the driest up, then the user's by name. A damaged one says so."""
+    entries = [_entry(path) for path in _room_files().values()]
+    built_in = sorted((entry for entry in entries if entry.built_in), key=lambda entry: entry.t30_s or 0)
+    return built_in + [entry for entry in entries if not entry.built_in]
+
+
+def load_room(room: str | Path, sample_rate: int, raw: bool = False, layout: Layout | None = None) -> Room:
+    """A room by name or from a file, resampled, trimmed to its onset and level-matched.
+
+    `raw` leaves all that out but the resampling, and takes four channels as true stereo.
+    """
+    name, stored, response = _fetch(room, sample_rate, raw, layout)
+    if raw:
+        rate = response.sample_rate
+        notes = [] if rate == sample_rate else [conditioning.resampling_note(rate, sample_rate)]
+        response = conditioning.resample_response(response, sample_rate)
+    else:
+        response, notes = conditioning.condition(response, sample_rate)
+    simulated = stored.design is not None
+    return Room(name, stored.label, response.samples, sample_rate, simulated, (*stored.notes, *notes))
+
+
+def room_response(room: str | Path) -> Sound:
+    """A room by name or from a file, at its own rate and with all its channels, for analysis."""
+    path = _locate(room)
+    return _open(path)[1] if path.suffix == ".toml" else read_response(path)[0]
+
+
+def add_room(
+    path: Path, name: str | None = None, layout: Layout | None = None, *, overwrite: bool = False
+) -> RoomEntry:
+    """Keep a copy of a response file. Without a name it takes the file's, numbered if another room has that."""
+    response, notes = _read(path, layout)
+    label = name or _free_label(path.stem, response)
+    return add_response(response, label, f"From {path.name}", notes, overwrite=overwrite or not name)
+
+
+def add_response(
+    response: Sound, label: str, description: str, notes: list[str] | None = None, *, overwrite: bool = False
+) -> RoomEntry:
+    """Keep a response of one, two or four channels as a room."""
+    from taptone.dsp.rooms.acoustics import measure_acoustics
+
+    path = _claim(label, overwrite)
+    loudest = int(np.argmax(np.abs(response.samples).max(axis=0)))
+    t30_s = measure_acoustics(response, loudest).reverberation_s
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_sound(path.with_suffix(".wav"), response, overwrite=True)
+    stored = RoomFile(
+        label=label, description=description, t30_s=t30_s and round(t30_s, 2), notes=notes or []
+    )
+    save_document(path, stored, overwrite=True)
+    return _entry(path)
+
+
+def add_design(design: RoomDesign, label: str, *, overwrite: bool = False) -> RoomEntry:
+    """Keep a simulated room, labelled with the reverberation time that it measures."""
+    from taptone.dsp.rooms.simulation import tune_design
+
+    path = _claim(label, overwrite)
+    design, t30_s = tune_design(design)
+    size = " × ".join(f"{side_m:g}" for side_m in design.size_m)
+    section = DesignSection(**asdict(design))
+    stored = RoomFile(label=label, description=f"Designed: {size} m", t30_s=round(t30_s, 2), design=section)
+    save_document(path, stored, overwrite=True)
+    return _entry(path)
+
+
+def remove_room(name: str) -> None:
+    """Forget one of the user's rooms. The file that it was added from is left alone."""
+    path = _room_files().get(_key(name))
+    if path is None:
+        raise _unknown(name)
+    if path.parent == BUILT_IN_FOLDER:
+        raise TaptoneError(f"{name} is built in. Only rooms that you added can be removed.")
+    path.unlink()
+    path.with_suffix(".wav").unlink(missing_ok=True)
+
+
+def _key(label: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", label.casefold()))
+
+
+def _room_files() -> dict[str, Path]:
+    folders = (user_folder("rooms"), BUILT_IN_FOLDER)
+    return {_key(path.stem): path for folder in folders for path in sorted(folder.glob("[!.]*.toml"))}
+
+
+def _entry(path: Path) -> RoomEntry:
+    try:
+        stored = load_document(path, RoomFile)
+    except TaptoneError as error:
+        stored = RoomFile(label=path.stem, description=str(error))
+    simulated, built_in = stored.design is not None, path.parent == BUILT_IN_FOLDER
+    return RoomEntry(_key(path.stem), stored.label, stored.t30_s, simulated, built_in, stored.description)
+
+
+def _locate(room: str | Path) -> Path:
+    """The file that describes a named room, or else the response file that is meant."""
+    path = Path(room)
+    if path.suffix.lower() in ROOM_SUFFIXES and path.is_file():
+        return path
+    if len(path.parts) == 1 and (described := _room_files().get(_key(path.name))):
+        return described
+    if path.exists() or path.suffix or len(path.parts) > 1:
+        return path
+    raise _unknown(str(room))
+
+
+def _unknown(name: str) -> TaptoneError:
+    names = ", ".join(entry.name for entry in list_rooms())
+    return TaptoneError(f"There is no room called {name!r}. The rooms are {names}.")
+
+
+def _fetch(
+    room: str | Path, sample_rate: int, raw: bool, layout: Layout | None
+) -> tuple[str, RoomFile, Sound]:
+    path = _locate(room)
+    if path.suffix == ".toml":
+        listed = path in _room_files().values()
+        return (_key(path.stem) if listed else str(path), *_open(path, sample_rate))
+    response, notes = _read(path, layout, raw)
+    return str(path), RoomFile(label=path.stem, notes=notes), response
+
+
+def _open(path: Path, sample_rate: int = ANALYSIS_RATE) -> tuple[RoomFile, Sound]:
+    from taptone.dsp.rooms.simulation import simulate_room
+
+    stored = load_document(path, RoomFile)
+    if stored.design is None:
+        return stored, read_response(path.with_suffix(".wav"))[0]
+    return stored, simulate_room(RoomDesign(**stored.design.model_dump()), sample_rate)
+
+
+def _read(path: Path, layout: Layout | None, raw: bool = False) -> tuple[Sound, list[str]]:
+    response, notes = read_response(path)
+    if raw and layout is None and response.channels == 4:
+        layout = Layout.TRUE_STEREO
+    response, layout_notes = arrange(response, layout)
+    return response, notes + layout_notes
+
+
+def _claim(label: str, overwrite: bool) -> Path:
+    """Where a new room of the user's is described."""
+    key = _key(label)
+    if not key or len(label) > LONGEST_LABEL:
+        raise TaptoneError(f"A room's name needs a letter or digit, and at most {LONGEST_LABEL} characters.")
+    taken = _room_files().get(key)
+    if key == DRY or (taken and taken.parent == BUILT_IN_FOLDER):
+        raise TaptoneError(f"{label} is the name of a built-in room. Choose another.")
+    if taken and not overwrite:
+        raise TaptoneError(
+            f"There is already a room called {label}. Choose another name, or remove that room."
+        )
+    return taken or user_folder("rooms") / f"{key}.toml"
+
+
+def _free_label(stem: str, response: Sound) -> str:
+    """A label that is unused, or that already belongs to this very response."""
+    base = stem.replace("_", " ")[: LONGEST_LABEL - 5].strip() if _key(stem) else "Room"
+    taken = _room_files()
+
+    def is_free(label: str) -> bool:
+        if _key(label) not in taken:
+            return _key(label) != DRY
+        kept = taken[_key(label)].with_suffix(".wav")
+        return kept.exists() and np.array_equal(read_sound(kept).samples, response.samples)
+
+    return next(filter(is_free, itertools.chain([base], (f"{base} {count}" for count in itertools.count(2)))))
