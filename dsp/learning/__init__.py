@@ -1,0 +1,1 @@
+"""What every recogniser needs: data, augmentation, plain-array models, fitting and scoring."""

@@ -1,0 +1,117 @@
+"""Random changes that leave a sound what it is: room, microphone, noise, clipping and pitch."""
+
+import math
+from functools import cache
+
+import numpy as np
+import soxr
+from scipy import fft
+
+from taptone.dsp.audio import ANALYSIS_RATE, Floats, Mono, from_db
+from taptone.dsp.rooms.simulation import random_design, simulate_room
+
+ROOM_COUNT = 120
+NOISE_LENGTH = 2**19
+#: Random responses are drawn at these frequencies, a third of an octave apart, and joined by straight lines.
+RESPONSE_HZ = 1000.0 * 2.0 ** (np.arange(-17, 15) / 3)
+
+
+def convolve(signal: Mono, response: Mono) -> Mono:
+    """Return as much of the convolution as `signal` is long."""
+    response = response[: len(signal)]
+    size = fft.next_fast_len(len(signal) + len(response), real=True)
+    wet: Mono = fft.irfft(fft.rfft(signal, size) * fft.rfft(response, size), size)[: len(signal)]
+    return wet
+
+
+def equalise(signal: Mono, gains_db: Floats) -> Mono:
+    """Apply gains given at `RESPONSE_HZ` with minimum phase, as a microphone would: nothing rings early."""
+    size = 2048
+    log_gain = np.interp(fft.rfftfreq(size, 1 / ANALYSIS_RATE), RESPONSE_HZ, gains_db) * math.log(10) / 20
+    cepstrum = fft.irfft(log_gain)[: size // 2]
+    cepstrum[1:] *= 2
+    return convolve(signal, fft.irfft(np.exp(fft.rfft(cepstrum, size)))[: size // 2].astype(np.float32))
+
+
+@cache
+def training_room(number: int) -> Mono:
+    """Return one of `ROOM_COUNT` simulated rooms, as one microphone or the mean of two hears it."""
+    ears = simulate_room(random_design(np.random.default_rng(number), longest_s=5.0)).samples
+    return np.ascontiguousarray(ears[:, 0] if number % 2 else ears.mean(axis=1))
+
+
+@cache
+def _coloured_noise(slope: int) -> Mono:
+    """Return noise of unit power that falls by 3 dB an octave times `slope`, above 40 Hz."""
+    white = np.random.default_rng(slope).standard_normal(NOISE_LENGTH)
+    frequencies_hz = np.maximum(fft.rfftfreq(NOISE_LENGTH, 1 / ANALYSIS_RATE), 40.0)
+    noise = fft.irfft(fft.rfft(white) * frequencies_hz ** (-slope / 2))
+    return np.asarray(noise / noise.std(), np.float32)
+
+
+class Augmenter:
+    """A seeded source of changes. All take and give mono audio at the analysis rate."""
+
+    def __init__(self, seed: int) -> None:
+        self.random = np.random.default_rng(seed)
+
+    def chance(self, probability: float) -> bool:
+        return bool(self.random.random() < probability)
+
+    def between(self, low: float, high: float) -> float:
+        """Draw evenly on a logarithmic scale."""
+        return float(low * (high / low) ** self.random.random())
+
+    def room(self) -> Mono:
+        """Return a simulated room's response, from 0.12 to 5 s, heard from near or far."""
+        response = training_room(int(self.random.integers(ROOM_COUNT))).copy()
+        response[1:] *= from_db(self.random.uniform(-12.0, 12.0))
+        return response
+
+    def reverberate(self, signal: Mono, response: Mono) -> Mono:
+        """Put a signal in a room, keeping its length."""
+        return convolve(signal, response)
+
+    def microphone_db(self) -> Floats:
+        """Draw the gains of a microphone and codec at `RESPONSE_HZ`: tilt, ripple and band limits."""
+        octaves = np.log2(RESPONSE_HZ / 1000)
+        ripple = np.convolve(self.random.normal(0.0, 1.5, len(octaves)), [0.7, 1.0, 1.0, 0.7], "same")
+        low_cut = 10 * np.log10(1 + (self.between(20.0, 300.0) / RESPONSE_HZ) ** 4)
+        top_hz = self.between(6000.0, 16_000.0) if self.chance(0.25) else 20_000.0
+        high_cut = 10 * np.log10(1 + (RESPONSE_HZ / top_hz) ** 16)
+        return np.asarray(
+            np.maximum(self.random.normal(0.0, 1.5) * octaves + ripple - low_cut - high_cut, -80)
+        )
+
+    def microphone(self, signal: Mono) -> Mono:
+        return equalise(signal, self.microphone_db())
+
+    def hiss(self, length: int) -> Mono:
+        """Return white, pink or brown noise of unit power."""
+        noise = _coloured_noise(int(self.random.integers(3)))
+        start = int(self.random.integers(NOISE_LENGTH))
+        return (
+            noise[start : start + length].copy()
+            if start + length <= NOISE_LENGTH
+            else np.resize(noise, length)
+        )
+
+    def noise(self, signal: Mono, below_peak_db: tuple[float, float] = (35.0, 85.0)) -> Mono:
+        level = np.abs(signal).max() * from_db(-self.random.uniform(*below_peak_db))
+        return signal + np.float32(level) * self.hiss(len(signal))
+
+    def clip(self, signal: Mono) -> Mono:
+        """Cut up to 10 dB off the peaks, as too much gain does."""
+        limit = np.float32(np.abs(signal).max() * from_db(-self.random.uniform(0.0, 10.0)))
+        return np.clip(signal, -limit, limit)
+
+    def repitch(self, signal: Mono, octaves: float = 0.4) -> Mono:
+        """Play faster or slower by up to `octaves`, which is how a smaller or larger object sounds."""
+        rate = ANALYSIS_RATE * 2 ** self.random.uniform(-octaves, octaves)
+        return np.asarray(soxr.resample(signal, ANALYSIS_RATE, rate, quality="LQ"), np.float32)
+
+    def degrade(self, signal: Mono) -> Mono:
+        """Pass a signal through a random microphone, often with noise and sometimes with clipping."""
+        signal = self.microphone(signal)
+        signal = self.noise(signal) if self.chance(0.7) else signal
+        return self.clip(signal) if self.chance(0.1) else signal

@@ -1,0 +1,56 @@
+"""Lists of labelled recordings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from taptone.dsp.audio import Mono
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.files.sounds import read_sound
+from taptone.dsp.files.tables import read_table
+
+MANIFEST_NAME = "manifest.csv"
+LONGEST_CLIP_S = 600.0
+
+
+@dataclass(frozen=True)
+class Clip:
+    """One labelled recording.
+
+    Clips of one `source` share a microphone and a room, and those of one `group` an object too.
+    """
+
+    path: Path
+    label: str
+    source: str
+    group: str
+    fields: Mapping[str, str]
+
+    def load(self) -> Mono:
+        return read_sound(self.path, max_duration_s=LONGEST_CLIP_S).mono()
+
+
+def manifest_path(path: Path) -> Path:
+    """Return the manifest that is meant by its own path, or by its folder's."""
+    return path / MANIFEST_NAME if path.is_dir() else path
+
+
+def read_manifest(path: Path, label_column: str, group_column: str) -> list[Clip]:
+    """Read a table with the columns `file`, `source` and `label_column`. Files are relative to it.
+
+    Labels, sources and groups ignore letter case. A clip without a group is a group of its own.
+    """
+    path = manifest_path(path)
+    columns = ("file", label_column, "source")
+    clips = []
+    for row in read_table(path, columns):
+        if empty := [column for column in columns if not row[column]]:
+            raise row.error(f"{empty[0]} is empty. Fill it in, or remove the row.")
+        file = path.parent / row["file"].replace("\\", "/")
+        if not file.is_file():
+            raise row.error(f"{file} does not exist. Correct its name, or remove the row.")
+        label, source = row[label_column].casefold(), row["source"].casefold()
+        clips.append(Clip(file, label, source, row[group_column].casefold() or row["file"], row.cells))
+    if not clips:
+        raise TaptoneError(f"{path} lists no recordings. Add a row for each.")
+    return clips
