@@ -1,0 +1,1 @@
+"""Effects: compiled kernels that change sound block by block, in the audio callback or offline."""

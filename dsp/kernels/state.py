@@ -1,0 +1,153 @@
+"""Named state that Python and compiled code both read and write, with no GIL and no copying.
+
+    class EchoState(State):
+        feedback: float
+        position: int
+        delay_line: Frames
+
+Both sides then write `state.feedback` and `state.delay_line[frame, channel]`. The Python object owns
+the memory, and keeps its arrays and nested states alive: hold on to it for as long as a kernel may run.
+"""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar, dataclass_transform, get_args, get_origin, get_type_hints
+
+import numba
+import numpy as np
+from numba import types
+from numba.extending import typeof_impl
+from numpy.typing import NDArray
+
+from taptone.dsp.kernels.atomics import load_acquire, store_release
+from taptone.dsp.kernels.pointers import Field, StateType, state_at
+
+__all__ = ["Frames", "Integers", "Numbers", "Samples", "Shared", "State", "Table", "state_at"]
+
+Samples = Annotated[NDArray[np.float32], types.float32[::1]]
+Frames = Annotated[NDArray[np.float32], types.float32[:, ::1]]
+Numbers = Annotated[NDArray[np.float64], types.float64[::1]]
+Table = Annotated[NDArray[np.float64], types.float64[:, ::1]]
+Integers = Annotated[NDArray[np.int64], types.int64[::1]]
+Shared = Annotated[int, types.int64, "shared"]
+"""An integer that hands data to another thread: reads acquire and writes release."""
+
+_NUMBER_TYPES = {int: types.int64, float: types.float64, bool: types.boolean}
+
+
+class _Number:
+    """A field whose only copy is in the state's words."""
+
+    def __init__(self, field: Field) -> None:
+        self._field = field
+        self._dtype = np.dtype(field.numba_type.name)
+
+    def __get__(self, state: "State", _owner: type) -> Any:
+        if self._field.shared:
+            return load_acquire(state._words, self._field.word)
+        return self._cell(state)[0].item()
+
+    def __set__(self, state: "State", value: Any) -> None:
+        if self._field.shared:
+            store_release(state._words, self._field.word, int(value))
+        else:
+            self._cell(state)[0] = value
+
+    def _cell(self, state: "State") -> NDArray[Any]:
+        return state._words[self._field.word :].view(self._dtype)
+
+
+class _Reference:
+    """A field that points to an array, a state or a sequence of states, which it keeps alive."""
+
+    def __init__(self, name: str, field: Field) -> None:
+        self._name, self._field = name, field
+
+    def __get__(self, state: "State", _owner: type) -> Any:
+        return state._referents[self._name][0]
+
+    def __set__(self, state: "State", value: Any) -> None:
+        expected = self._field.numba_type
+        target = value
+        if isinstance(expected, types.Array) and isinstance(expected.dtype, StateType):
+            value = tuple(self._checked(item, expected.dtype) for item in value)
+            target = np.array([item.address for item in value], np.int64)
+        elif not isinstance(expected, types.CPointer):
+            self._checked(value, expected)
+        words = [target.address if isinstance(target, State) else target.ctypes.data]
+        words += target.shape if isinstance(expected, types.Array) else ()
+        state._words[self._field.word : self._field.word + len(words)] = words
+        state._referents[self._name] = value, target
+
+    def _checked(self, value: Any, expected: Any) -> Any:
+        if (found := numba.typeof(value)) != expected:
+            raise TypeError(f"The field '{self._name}' takes {expected}, not {found}.")
+        return value
+
+
+def _numba_type(name: str, annotation: Any) -> Any:
+    if get_origin(annotation) is Annotated:
+        return annotation.__metadata__[0]
+    if get_origin(annotation) is Sequence:
+        return types.Array(get_args(annotation)[0].numba_type, 1, "C")
+    if isinstance(annotation, _StateClass):
+        return annotation.numba_type
+    if annotation in _NUMBER_TYPES:
+        return _NUMBER_TYPES[annotation]
+    raise TypeError(
+        f"The field '{name}' cannot be {annotation}. Use int, float, bool, Shared, Samples, Frames, "
+        "Numbers, Table, Integers, a State or a Sequence of states."
+    )
+
+
+class _StateClass(type):
+    numba_type: StateType
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+class State(metaclass=_StateClass):
+    """A structure declared by its annotations. Numbers start at their default, or else at zero."""
+
+    numba_type: ClassVar[StateType]
+    _word_count: ClassVar[int] = 0
+    _defaults: ClassVar[dict[str, Any]] = {}
+
+    def __init_subclass__(cls) -> None:
+        fields: dict[str, Field] = {}
+        cls._word_count = 0
+        for name, annotation in get_type_hints(cls, include_extras=True).items():
+            if get_origin(annotation) is ClassVar:
+                continue
+            field = Field(cls._word_count, _numba_type(name, annotation), annotation == Shared)
+            fields[name] = field
+            cls._word_count += 1 + getattr(field.numba_type, "ndim", 0)
+            if name in vars(cls):
+                cls._defaults = {**cls._defaults, name: vars(cls)[name]}
+            is_number = field.numba_type in _NUMBER_TYPES.values()
+            setattr(cls, name, _Number(field) if is_number else _Reference(name, field))
+        cls.numba_type = StateType(f"{cls.__module__}.{cls.__qualname__}", fields)
+
+    def __init__(self, **values: Any) -> None:
+        self._words = np.zeros(self._word_count, np.int64)
+        self._referents: dict[str, Any] = {}
+        self._numba_type_ = self.numba_type  # where numba's dispatcher looks first
+        self.address: int = self._words.ctypes.data
+        fields = self.numba_type.fields
+        references = {
+            name for name, field in fields.items() if field.numba_type not in _NUMBER_TYPES.values()
+        }
+        if wrong := (values.keys() - fields.keys()) | (references - values.keys()):
+            raise TypeError(
+                f"{type(self).__name__} has unknown or missing fields: {', '.join(sorted(wrong))}."
+            )
+        for name, value in (self._defaults | values).items():
+            setattr(self, name, value)
+
+    def __reduce__(self) -> Any:
+        raise TypeError(
+            "A State holds addresses, so it cannot be copied. Send effects before preparing them."
+        )
+
+
+@typeof_impl.register(_StateClass)
+def _typeof_state_class(state_class: _StateClass, _context: Any) -> Any:
+    return types.TypeRef(state_class.numba_type)
