@@ -14,7 +14,7 @@ from taptone.dsp.errors import TaptoneError, explain
 
 def build() -> typer.Typer:
     application = typer.Typer(
-        help="Tap something, hear it in any room, and see what it is made of. With no command, opens the window.",
+        help="Tap something, hear it in any room, and see what it is made of. Alone, opens the window.",
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,

@@ -74,7 +74,7 @@ def save_document(path: Path, document: Document, *, overwrite: bool) -> None:
     text = (
         json.dumps(content, indent=1, ensure_ascii=False) + "\n" if _is_json(path) else tomli_w.dumps(content)
     )
-    _make_folder(path.parent)
+    make_folder(path.parent)
     write_text(path, text, overwrite=overwrite)
 
 
@@ -86,9 +86,18 @@ def load_or_default(path: Path, kind: type[D]) -> D:
 @contextmanager
 def edit_document(path: Path, kind: type[D]) -> Iterator[D]:
     """Yield the stored document to be changed in place, and save it. Other copies of Taptone wait."""
+    with locked(path):
+        document = load_or_default(path, kind)
+        yield document
+        save_document(path, document, overwrite=True)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other copies of Taptone from changing the file meanwhile. Its folder is made if need be."""
     from filelock import FileLock
 
-    _make_folder(path.parent)
+    make_folder(path.parent)
     lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=LOCK_TIMEOUT_S)
     try:
         held = lock.acquire()
@@ -96,12 +105,10 @@ def edit_document(path: Path, kind: type[D]) -> Iterator[D]:
         cause = error.strerror or "another copy of Taptone is saving it"
         raise TaptoneError(f"Cannot change {path}: {cause}. Check its folder, and try again.") from error
     with held:
-        document = load_or_default(path, kind)
-        yield document
-        save_document(path, document, overwrite=True)
+        yield
 
 
-def _make_folder(folder: Path) -> None:
+def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

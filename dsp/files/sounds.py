@@ -37,6 +37,7 @@ SOUND_SUFFIXES = frozenset(
     }
 )
 
+_SEEK_RUN_UP_S = 3.0  # Seeking is coarse in some formats, and a lossy decoder needs time to settle.
 _DEMUXER_OPTIONS = {
     # Containers that hold their own sound. A playlist could name other files, or the network.
     "format_whitelist": "aac,ac3,aiff,amr,ape,asf,au,avi,caf,flac,matroska,mov,mp3,ogg,w64,wav,wv",
@@ -59,6 +60,11 @@ class SoundReader:
             self._container = av.open(
                 str(path.absolute()), options=_DEMUXER_OPTIONS, metadata_errors="replace"
             )
+        except av.error.PatchWelcomeError as error:
+            raise TaptoneError(
+                f"{path} is in an encoding that cannot be read, such as big-endian float WAV. "
+                "Export it as an ordinary WAV."
+            ) from error
         except av.FFmpegError as error:
             raise TaptoneError(
                 f"{path} cannot be read as sound ({error.strerror}). Check the file, or export it as WAV."
@@ -83,10 +89,6 @@ class SoundReader:
             )
         if stream.channels > MAX_CHANNELS:
             raise TaptoneError(f"{self.path} has {stream.channels} channels. Export at most {MAX_CHANNELS}.")
-        with self.path.open("rb") as file:
-            # FFmpeg takes the samples of such a file for little-endian, and decodes noise.
-            if file.read(4) == b"RIFX" and stream.codec_context.name.endswith("le"):
-                raise TaptoneError(f"{self.path} is a big-endian WAV (RIFX). Export it as an ordinary WAV.")
         return stream
 
     def blocks(self, frames: int = 65_536, *, start_s: float = 0.0) -> Iterator[Audio]:
@@ -127,8 +129,8 @@ class SoundReader:
         stream = self._stream
         tick_s = float(stream.time_base or 1 / self.sample_rate)
         start = (stream.start_time or 0) + round(start_s / tick_s)
-        if start_s:
-            self._container.seek(start, stream=stream)
+        if start_s > _SEEK_RUN_UP_S:
+            self._container.seek(start - round(_SEEK_RUN_UP_S / tick_s), stream=stream)
         for frame in self._container.decode(stream):
             early_s = (start - (frame.pts or 0)) * tick_s if start_s else 0.0
             yield frame, max(0, round(early_s * self.sample_rate))
@@ -208,7 +210,7 @@ def sound_writer(
                 yield append
         except soundfile.LibsndfileError as error:
             raise TaptoneError(
-                f"Cannot write {path}: {error.error_string} Check that the disk has space, or try a .wav name."
+                f"Cannot write {path}: {error.error_string} Free some space, or try a .wav name."
             ) from error
 
 

@@ -1,0 +1,16 @@
+from taptone.dsp.files.figures import new_figure
+from taptone.dsp.files.report import Report
+
+
+def test_users_text_stays_text_in_every_part_of_a_report():
+    typed = "<script>$x^$"
+    figure = new_figure()
+    figure.subplots().set_title(typed)
+    report = Report(typed, typed)
+    report.heading(typed)
+    report.paragraph(typed)
+    report.bullets([typed])
+    report.table([typed], [[typed]], typed)
+    report.figure(figure, typed)
+    assert "<script" not in report.html()
+    assert report.html().count("&lt;script&gt;$x^$") == 11
