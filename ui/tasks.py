@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from taptone.dsp.errors import TaptoneError
+from taptone.dsp.errors import TaptoneError, explain
 from taptone.dsp.progress import Cancelled, Progress
 
 Result = TypeVar("Result")
@@ -16,12 +16,10 @@ PROGRESS_STEP = 0.005
 SHUT_DOWN_WAIT_S = 3.0
 
 
-def explain(error: BaseException) -> str:
+def describe_failure(error: BaseException) -> str:
     """One line for the user. A fault that nobody foresaw is also logged with its traceback."""
-    if isinstance(error, TaptoneError):
-        return str(error)
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    if isinstance(error, TaptoneError | OSError):
+        return explain(error)
     logging.getLogger(__name__).error("Unexpected fault", exc_info=error)
     return f"Something went wrong ({type(error).__name__}: {error}). The terminal has the details."
 
@@ -68,7 +66,7 @@ class Task(QObject):
         except Cancelled:
             self.cancelled = True
         except Exception as error:
-            self._failure = explain(error)
+            self._failure = describe_failure(error)
         self._ended.emit()
 
     def _deliver(self) -> None:

@@ -139,19 +139,15 @@ class ValueSlider(QWidget):
         """Show a value without emitting `changed`."""
         self.value = value
         with QSignalBlocker(self.slider):
-            self.slider.setValue(round((value - self.parameter.minimum) / self._span * SLIDER_STEPS))
+            self.slider.setValue(round(self.parameter.position_of(value) * SLIDER_STEPS))
         self.reading.setText(self._format(value))
 
-    @property
-    def _span(self) -> float:
-        return self.parameter.maximum - self.parameter.minimum or 1.0
-
     def _moved(self, step: int) -> None:
-        self.set_value(self.parameter.minimum + self._span * step / SLIDER_STEPS)
+        self.set_value(self.parameter.value_at(step / SLIDER_STEPS))
         self.changed.emit(self.value)
 
     def _format(self, value: float) -> str:
         if not self.parameter.unit and (self.parameter.minimum, self.parameter.maximum) == (0, 1):
             return f"{100 * value:.0f} %"
-        decimals = max(0, math.ceil(math.log10(50 / self._span)))
+        decimals = max(0, math.ceil(math.log10(50 / (self.parameter.maximum - self.parameter.minimum))))
         return f"{value:z.{decimals}f} {self.parameter.unit}".strip().replace("-", "−")

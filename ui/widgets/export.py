@@ -1,5 +1,6 @@
 """Saving what a widget shows as a PNG picture or an SVG drawing."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QPoint
@@ -11,10 +12,36 @@ from taptone.dsp.errors import TaptoneError
 from taptone.dsp.files.atomic import atomic_path
 from taptone.ui import theme
 from taptone.ui.widgets.dialogs import ask_save
+from taptone.ui.widgets.menus import add_item, popup_menu
 
 PICTURE_FILES = "PNG picture (*.png);;SVG drawing (*.svg)"
 PNG_SCALE = 2
 PNG_QUALITY = 80  # For PNG, Qt reads quality as effort: this is quick and still lossless.
+
+
+class Exportable:
+    """Marks a widget as a plot, so that the export key can find it."""
+
+
+def offer_export(widget: QWidget, position: QPoint) -> None:
+    menu = popup_menu(widget)
+    add_item(menu, "Save as PNG or SVG…", lambda: ask_to_export(widget))
+    menu.popup(position)
+
+
+def export_from(page: QWidget) -> None:
+    """Ask to save the plot under the pointer, or else offer a choice of those on the page."""
+    plots = [each for each in page.findChildren(QWidget) if isinstance(each, Exportable) and each.isVisible()]
+    pointed = [plot for plot in plots if plot.underMouse()]
+    if not plots:
+        raise TaptoneError("There is no plot on this page. Open one that has a plot, and try again.")
+    if pointed or len(plots) == 1:
+        ask_to_export((pointed or plots)[0])
+        return
+    menu = popup_menu(page)
+    for plot in plots:
+        add_item(menu, f"Save “{plot.accessibleName()}”…", partial(ask_to_export, plot))
+    menu.popup(page.mapToGlobal(page.rect().center()))
 
 
 def ask_to_export(widget: QWidget) -> None:

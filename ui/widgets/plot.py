@@ -11,10 +11,9 @@ import pyqtgraph as pg
 from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QContextMenuEvent, QPainter, QPen
-from PySide6.QtWidgets import QMenu
 
 from taptone.ui import theme
-from taptone.ui.widgets.export import ask_to_export, export
+from taptone.ui.widgets.export import Exportable, export, offer_export
 
 Span = tuple[float, float]
 Quantity = tuple[str, str]
@@ -56,7 +55,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         return [f"{number / 1000:g}k" if number >= 1000 else f"{number:g}" for number in numbers]
 
 
-class Plot(pg.PlotWidget):  # type: ignore[misc]
+class Plot(pg.PlotWidget, Exportable):  # type: ignore[misc]
     """Takes colours by name and follows the theme. `empty` is shown while nothing is plotted."""
 
     def __init__(
@@ -189,10 +188,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         export(self, path, overwrite)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction("Save as PNG or SVG…", lambda: ask_to_export(self))
-        menu.popup(event.globalPos())
+        offer_export(self, event.globalPos())
 
     def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
         if self.empty and not self.plotItem.items:
