@@ -1,0 +1,174 @@
+"""Runs the analyzers that a set of descriptors needs, on one stream."""
+
+import difflib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from taptone.dsp.audio import ANALYSIS_RATE, Mono, repaired
+from taptone.dsp.descriptors.analyzer import SILENT_POWER, Analyzer, Block, Context
+from taptone.dsp.descriptors.calibration import UNCALIBRATED, Calibration
+from taptone.dsp.descriptors.catalogue import all_descriptors, analyzer_parameters, available_analyzers
+from taptone.dsp.descriptors.declaration import Readings
+from taptone.dsp.descriptors.series import Series
+from taptone.dsp.descriptors.supervision import Misbehaviour, Supervised
+from taptone.dsp.errors import TaptoneError
+
+LONGEST_BLOCK = 2 * ANALYSIS_RATE
+"""Longer input is taken in pieces, which bounds memory and keeps the work in the processor's cache."""
+
+
+class DescriptorBank:
+    """Computes the descriptors and views named by `keys` (by default every descriptor), and nothing else.
+
+    It takes mono sound at 48 kHz, and any split into blocks gives the same result. An analyzer that raises,
+    gives NaN or, when `live`, cannot keep up is switched off: see `take_messages`. Use it from one thread.
+    """
+
+    def __init__(
+        self,
+        keys: Iterable[str] | None = None,
+        calibration: Calibration = UNCALIBRATED,
+        *,
+        live: bool = False,
+    ) -> None:
+        self.calibration = calibration
+        self._live = live
+        self._position = 0
+        self._settings: dict[str, dict[str, float]] = defaultdict(dict)
+        self._faults: dict[str, str] = {}
+        self._messages: list[str] = []
+        self._restart()
+        self.select(all_descriptors() if keys is None else keys)
+
+    def _restart(self) -> None:
+        self._running: dict[str, Supervised] = {}
+        self._last_block: Block | None = None
+        self._heard = 0
+        self._loudest = 0.0
+
+    def select(self, keys: Iterable[str]) -> None:
+        """Change what is computed. Analyzers that stay keep their state, and the clock goes on."""
+        analyzers = available_analyzers().classes
+        owners = {key: name for name, analyzer in analyzers.items() for key in analyzer.declarations()}
+        self.keys = _known(tuple(dict.fromkeys(keys)), list(owners))
+        self._owners = {key: owners[key] for key in self.keys}
+        self._needed = {name: analyzers[name] for name in self._owners.values()}
+        self._running = {name: running for name, running in self._running.items() if name in self._needed}
+
+    def calibrate(self, calibration: Calibration) -> None:
+        """Use another calibration from now on. The summary starts again."""
+        self.calibration = calibration
+        self._restart()
+
+    def skip(self, frames: int) -> None:
+        """Let the clock run over sound that was dropped. The summary starts again."""
+        if frames:
+            self._position += frames
+            self._restart()
+
+    def set_parameter(self, name: str, value: float) -> None:
+        """Turn one of `analyzer_parameters()`, such as "harmonics.noise_weight"."""
+        parameters = analyzer_parameters()
+        parameter = parameters[_known((name,), list(parameters), "parameter")[0]]
+        analyzer = name.removesuffix(f".{parameter.key}")
+        self._settings[analyzer][parameter.key] = parameter.clamp(value)
+        if analyzer in self._running:
+            self._running[analyzer].analyzer.settings.update(self._settings[analyzer])
+
+    def process(self, samples: Mono) -> dict[str, Series]:
+        """The frames that these samples complete, by key. Times count from the bank's first sample."""
+        samples = repaired(np.array(samples, dtype=np.float32))
+        if samples.ndim != 1:
+            raise TaptoneError(
+                f"Descriptors need one channel, not the shape {samples.shape}. Use Sound.mono()."
+            )
+        samples.flags.writeable = False
+        if len(samples) <= LONGEST_BLOCK:
+            return self._process_block(samples, final=False)
+        parts = defaultdict(list)
+        for start in range(0, len(samples), LONGEST_BLOCK):
+            for key, series in self._process_block(
+                samples[start : start + LONGEST_BLOCK], final=False
+            ).items():
+                parts[key].append(series)
+        return {key: Series.join(pieces) for key, pieces in parts.items()}
+
+    def flush(self) -> dict[str, Series]:
+        """The last frames, at the end of the sound."""
+        return self._process_block(np.frombuffer(b"", dtype=np.float32), final=True)
+
+    def _process_block(self, samples: Mono, *, final: bool) -> dict[str, Series]:
+        context = Context(self.calibration, self._position / ANALYSIS_RATE)
+        block = self._last_block = Block(samples, context, self._last_block, final=final)
+        self._position += len(samples)
+        self._heard += len(samples)
+        self._loudest = float(np.abs(samples).max(initial=self._loudest))
+        results: dict[str, Series] = {}
+        for name in self._needed:
+            if name not in self._faults:
+                with self._guarding(name):
+                    if name not in self._running:
+                        self._running[name] = self._start(name, context)
+                    results |= self._running[name].process(block)
+        return {key: results[key] for key in self.keys if key in results}
+
+    def _start(self, name: str, context: Context) -> Supervised:
+        analyzer = self._needed[name](context)
+        analyzer.settings.update(self._settings[name])
+        return Supervised(analyzer, live=self._live)
+
+    @contextmanager
+    def _guarding(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except (Exception, SystemExit) as error:  # A plugin may raise anything.
+            cause = error if isinstance(error, Misbehaviour) else f"it raised {type(error).__name__}: {error}"
+            self._faults[name] = f"the analyzer '{name}' was switched off because {cause}"
+            self._messages.append(
+                f"The analyzer '{name}' was switched off because {cause}. The rest goes on."
+            )
+            self._running.pop(name, None)
+
+    def take_messages(self) -> list[str]:
+        """One line for each analyzer that was switched off since the last call."""
+        messages, self._messages = self._messages, []
+        return messages
+
+    def summary(self) -> Readings:
+        """One value for each selected descriptor, over all of the sound so far."""
+        summaries: dict[str, dict[str, float | None]] = {}
+        if self._loudest**2 > SILENT_POWER:
+            for name, running in list(self._running.items()):
+                with self._guarding(name):
+                    summaries[name] = running.summary()
+        readings = Readings()
+        descriptors = all_descriptors()
+        for key, name in self._owners.items():
+            if key in descriptors:
+                analyzer = self._needed[name]
+                value = summaries.get(name, {}).get(key) if self._long_enough_for(analyzer) else None
+                readings.record(key, value, self._faults.get(name) or self._why_unmeasured(analyzer))
+        return readings
+
+    def _long_enough_for(self, analyzer: type[Analyzer]) -> bool:
+        return self._heard >= round(analyzer.shortest_s * ANALYSIS_RATE)
+
+    def _why_unmeasured(self, analyzer: type[Analyzer]) -> str:
+        if self._loudest**2 <= SILENT_POWER:
+            return "the sound is silent"
+        if not self._long_enough_for(analyzer):
+            return (
+                f"the sound lasts {self._heard / ANALYSIS_RATE:.3g} s; this needs {analyzer.shortest_s:g} s"
+            )
+        return "the sound is too quiet or too short to measure"
+
+
+def _known(names: tuple[str, ...], choices: list[str], kind: str = "descriptor") -> tuple[str, ...]:
+    for name in names:
+        if name not in choices:
+            nearest = difflib.get_close_matches(name.lower(), choices, cutoff=0.5) or choices
+            raise TaptoneError(f"There is no {kind} called {name!r}. Try {', '.join(nearest)}.")
+    return names

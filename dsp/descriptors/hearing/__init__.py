@@ -1,0 +1,1 @@
+"""Models of the ear, on which the perceptual descriptors rest."""

@@ -1,0 +1,91 @@
+"""Loudness to ISO 532-1."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from taptone.dsp.audio import Floats
+from taptone.dsp.descriptors.analyzer import Analyzer, Block, Context
+from taptone.dsp.descriptors.declaration import Descriptor
+from taptone.dsp.descriptors.hearing.third_octaves import BANDS
+from taptone.dsp.descriptors.hearing.time_varying import TimeVaryingLoudness
+from taptone.dsp.descriptors.hearing.zwicker import stationary_loudness, to_phon
+from taptone.dsp.descriptors.series import Series
+
+SOURCE = "ISO 532-1"
+
+LOUDNESS = Descriptor(
+    key="loudness_sone", label="Loudness", unit="sone", source=SOURCE,
+    meaning="How loud it sounds. Twice the sones is twice as loud; a 1 kHz tone at 40 dB is 1.",
+)  # fmt: skip
+MAXIMUM = Descriptor(
+    key="loudness_max_sone", label="Maximum loudness", unit="sone", source=SOURCE,
+    meaning="The loudness of the loudest moment.",
+)  # fmt: skip
+N5 = Descriptor(
+    key="loudness_n5_sone", label="Loudness N5", unit="sone", source=SOURCE,
+    meaning="The loudness exceeded for 5 % of the time, which is how loud a changing sound seems overall.",
+)  # fmt: skip
+STATIONARY = Descriptor(
+    key="loudness_stationary_sone", label="Stationary loudness", unit="sone", source=SOURCE,
+    meaning="The loudness of the mean spectrum. Use it for steady sounds only.",
+)  # fmt: skip
+LEVEL = Descriptor(
+    key="loudness_level_phon", label="Loudness level", unit="phon", source=SOURCE,
+    meaning="Stationary loudness as the level of an equally loud 1 kHz tone.",
+)  # fmt: skip
+
+
+class LoudnessHistogram:
+    """Percentiles of any number of values, to 0.05 %, in fixed memory."""
+
+    LOWEST_SONE, HIGHEST_SONE = 1e-4, 1e5
+    LOG_STEP = 0.001
+
+    def __init__(self) -> None:
+        self._counts = np.zeros(self._bins(np.array([self.HIGHEST_SONE]))[0] + 1, dtype=np.int64)
+
+    def _bins(self, sones: Floats) -> NDArray[np.int64]:
+        ratios = np.clip(sones, self.LOWEST_SONE, self.HIGHEST_SONE) / self.LOWEST_SONE
+        return np.rint(np.log(ratios) / self.LOG_STEP).astype(np.int64)
+
+    def add(self, sones: Floats) -> None:
+        np.add.at(self._counts, self._bins(sones), 1)
+
+    def exceeded_for(self, share: float) -> float:
+        below = np.cumsum(self._counts)
+        index = int(np.searchsorted(below, (1 - share) * below[-1]))
+        return float(self.LOWEST_SONE * np.exp(index * self.LOG_STEP)) if index else 0.0
+
+
+class Loudness(Analyzer):
+    """As in the standard, the model stops with the last sample: leave a short sound its silence after."""
+
+    descriptors = (LOUDNESS,)
+    summaries = (MAXIMUM, N5, STATIONARY, LEVEL)
+    shortest_s = 0.002
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._maximum = 0.0
+        self._histogram = LoudnessHistogram()
+        self._band_sums = np.zeros((1, BANDS))
+        self._frames = 0
+
+    def process(self, block: Block) -> dict[str, Series]:
+        loudness = block.shared(TimeVaryingLoudness)
+        self._maximum = loudness.total_sone.max(initial=self._maximum)
+        self._histogram.add(loudness.total_sone)
+        self._band_sums += loudness.band_powers.sum(axis=0)
+        self._frames += len(loudness.times_s)
+        return {LOUDNESS.key: Series(loudness.times_s, loudness.total_sone)}
+
+    def summary(self) -> dict[str, float | None]:
+        (stationary,), _ = stationary_loudness(
+            self._band_sums / max(1, self._frames), self.context.calibration
+        )
+        return {
+            MAXIMUM.key: self._maximum,
+            N5.key: min(self._maximum, self._histogram.exceeded_for(0.05)),
+            STATIONARY.key: stationary,
+            LEVEL.key: to_phon(stationary),
+        }

@@ -1,0 +1,91 @@
+"""The two short-time spectra that analyzers share: a quick one, and a fine one for hearing models."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from taptone.dsp.audio import ANALYSIS_RATE, Floats
+from taptone.dsp.descriptors.analyzer import SILENT_POWER, Block, Context, Stage
+
+HIGHEST_HZ = 20_000.0
+"""Spectra stop here, so that a recording gives the same values at 44.1 kHz as at any higher rate."""
+
+HANN = (0.5, 0.5)
+BLACKMAN = (0.42, 0.5, 0.08)
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """The frames of a short-time Fourier transform, in samples, and the cosine terms of its window."""
+
+    length: int
+    hop: int
+    window_terms: tuple[float, ...]
+    pad_short: bool = False
+
+    @property
+    def duration_s(self) -> float:
+        return self.length / ANALYSIS_RATE
+
+    @cached_property
+    def frequencies_hz(self) -> Floats:
+        frequencies = np.arange(self.length // 2 + 1) / self.duration_s
+        return frequencies[frequencies <= HIGHEST_HZ]
+
+    @cached_property
+    def window(self) -> NDArray[np.float32]:
+        """Periodic, and scaled so that a sine's bin reads the sine's amplitude."""
+        phase = np.linspace(-np.pi, np.pi, self.length, endpoint=False)
+        shape = np.cos(np.outer(phase, np.arange(len(self.window_terms)))) @ self.window_terms
+        return np.asarray(2 * shape / shape.mean(), dtype=np.float32)
+
+    @cached_property
+    def power_scale(self) -> float:
+        """Turns squared magnitudes into powers that add up to the signal's mean square."""
+        return 2 / float(np.mean(self.window**2))
+
+
+QUICK = Resolution(length=2048, hop=480, window_terms=HANN, pad_short=True)
+FINE = Resolution(length=9600, hop=4800, window_terms=BLACKMAN)
+
+
+@dataclass(frozen=True)
+class Spectra:
+    """Successive spectra, shaped (frames, bins)."""
+
+    resolution: Resolution
+    times_s: Floats
+    bins: NDArray[np.complex64]
+
+    def __len__(self) -> int:
+        return len(self.times_s)
+
+    @cached_property
+    def magnitudes(self) -> NDArray[np.float32]:
+        return np.abs(self.bins)
+
+    @cached_property
+    def powers(self) -> NDArray[np.float32]:
+        return np.square(self.magnitudes) * np.float32(self.resolution.power_scale)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Each frame's RMS, and zero for silence: means weighted so are not swayed by the pauses."""
+        power = self.resolution.power_scale * np.vecdot(self.magnitudes, self.magnitudes).astype(np.float64)
+        return np.where(power > SILENT_POWER, np.sqrt(power), 0.0)
+
+
+class Stft(Stage[Spectra]):
+    """Ask for it with `block.shared(Stft, QUICK)`."""
+
+    def __init__(self, context: Context, resolution: Resolution) -> None:
+        super().__init__(context)
+        self._resolution = resolution
+
+    def process(self, block: Block) -> Spectra:
+        resolution = self._resolution
+        frames = block.frames(resolution.length, resolution.hop, pad_short=resolution.pad_short)
+        bins = np.fft.rfft(frames.values * resolution.window, norm="forward")
+        return Spectra(resolution, frames.times_s, bins[:, : len(resolution.frequencies_hz)])
