@@ -1,0 +1,1 @@
+"""Partitioned convolution with no latency and an even load."""

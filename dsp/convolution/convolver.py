@@ -1,0 +1,179 @@
+"""Convolution with a long response, with no latency and an even load.
+
+The response is cut into levels of ever longer partitions. The first level, the head, answers within the
+call. The others start late enough in the response to spread their work over several blocks, and add
+their results to a ring of pending output.
+
+A call that ends part of the way through a block runs the head on what there is. The rest of the block
+cannot affect the output so far, so any sequence of lengths gives the same result, still with no latency.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from taptone.dsp.audio import Audio
+from taptone.dsp.convolution.level import Level, age_history, new_level, work_on
+from taptone.dsp.convolution.partitions import head_size, plan_partitions, working_blocks
+from taptone.dsp.effects.effect import Effect, Stream
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.kernels.compile import kernel
+from taptone.dsp.kernels.state import Frames, State
+from taptone.dsp.kernels.vectors import LANES, inlined, new_packs
+
+MAX_RESPONSE_FRAMES = 30 * 384_000
+STEREO, TRUE_STEREO = 2, 4
+
+
+class ConvolverState(State):
+    head: Level
+    tail: Sequence[Level]
+    heard: Frames  # a ring of past input for each channel
+    pending: Frames  # a ring of future output from the tail
+    ready: Frames  # the output for the current block
+    now: int = 0  # frames since the start
+
+
+@inlined
+def deinterleave(block: Audio, ring: Frames, start: int) -> None:
+    frames, channels = block.shape
+    if channels == STEREO:  # Spelt out, the usual case becomes vector code.
+        left, right = ring[0, start:], ring[1, start:]
+        for frame in range(frames):
+            left[frame], right[frame] = block[frame, 0], block[frame, 1]
+        return
+    for channel in range(channels):
+        samples = ring[channel, start:]
+        for frame in range(frames):
+            samples[frame] = block[frame, channel]
+
+
+@inlined
+def interleave(ring: Frames, start: int, block: Audio) -> None:
+    frames, channels = block.shape
+    if channels == STEREO:
+        left, right = ring[0, start:], ring[1, start:]
+        for frame in range(frames):
+            block[frame, 0], block[frame, 1] = left[frame], right[frame]
+        return
+    for channel in range(channels):
+        samples = ring[channel, start:]
+        for frame in range(frames):
+            block[frame, channel] = samples[frame]
+
+
+@inlined
+def clear(ring: Frames, start: int, frames: int) -> None:
+    for channel in range(len(ring)):
+        samples = ring[channel, start:]
+        for frame in range(frames):
+            samples[frame] = 0
+
+
+@inlined
+def run_head(state: ConvolverState, piece: Audio) -> None:
+    """Replace a piece of the current block with the head's answer to it, plus the pending output."""
+    head, heard, ready = state.head, state.heard, state.ready
+    filled = state.now & (head.size - 1)
+    block_start = state.now - filled
+    at = block_start & (heard.shape[1] - 1)
+    if filled == 0 and len(piece) < head.size:
+        clear(heard, at, head.size)  # Stale samples would leave their rounding errors in the output.
+    deinterleave(piece, heard, at + filled)
+    for channel in range(len(ready)):
+        samples, pending = ready[channel], state.pending[channel, at:]
+        for frame in range(head.size):
+            samples[frame] = pending[frame]
+    work_on(head, 0, heard, ready, block_start + head.size)
+    interleave(ready, filled, piece)
+
+
+@inlined
+def finish_block(state: ConvolverState) -> None:
+    """Move on to the next block, and let each level of the tail do its share of work."""
+    now, block_size = state.now, state.head.size
+    age_history(state.head)
+    clear(state.pending, (now - block_size) & (state.pending.shape[1] - 1), block_size)
+    for level in state.tail:
+        waited = now & (level.size - 1)
+        if waited == 0:
+            age_history(level)
+        if waited < (len(level.shares) - 1) * block_size:
+            work_on(level, waited // block_size, state.heard, state.pending, now - waited)
+
+
+@kernel(_nrt=False)
+def convolve_block(state: ConvolverState, block: Audio) -> None:
+    block_size = state.head.size
+    while len(block):
+        missing = block_size - (state.now & (block_size - 1))
+        piece, block = block[:missing], block[missing:]
+        run_head(state, piece)
+        state.now += len(piece)
+        if len(piece) == missing:
+            finish_block(state)
+
+
+class Convolver(Effect[ConvolverState]):
+    """Convolves with `rir`, shaped (frames, channels), exactly as it is given.
+
+    A mono response filters every channel alike. A stereo one filters left and right apart, or makes stereo
+    of mono. Four channels on mono or stereo audio are true stereo: left to left, left to right, right to
+    left, right to right. Otherwise response and audio need the same number of channels.
+
+    Latency is zero for every block size. Calls of `block_size` frames, a power of two, cost least.
+    """
+
+    label = "Convolver"
+    kernel = staticmethod(convolve_block)
+
+    def __init__(self, rir: ArrayLike) -> None:
+        self.response = checked_response(rir)
+
+    def output_channels(self, input_channels: int) -> int:
+        paths = self.response.shape[1]
+        if paths in (1, input_channels):
+            return input_channels
+        if paths in (STEREO, TRUE_STEREO) and input_channels in (1, STEREO):
+            return STEREO
+        raise TaptoneError(
+            f"A response with {paths} channels does not fit audio with {input_channels}. "
+            "Use a mono response, or mix the audio down to mono or stereo."
+        )
+
+    def create_state(self, stream: Stream) -> ConvolverState:
+        frames, channels = len(self.response), stream.channels
+        paths = np.broadcast_to(self.response, (frames, max(channels, self.response.shape[1])))
+        block_size = head_size(stream.block_size)
+        spans = plan_partitions(frames, block_size)
+        head, *tail = (
+            new_level(paths, span, working_blocks(span.size, block_size), channels, channels)
+            for span in spans
+        )
+        ring_frames = 4 * spans[-1].size
+        return ConvolverState(
+            head=head,
+            tail=tail,
+            heard=_new_ring(channels, ring_frames),
+            pending=_new_ring(channels, ring_frames),
+            ready=_new_ring(channels, block_size),
+        )
+
+
+def _new_ring(channels: int, frames: int) -> Frames:
+    return new_packs(channels * frames // (2 * LANES)).reshape(channels, frames)
+
+
+def checked_response(rir: ArrayLike) -> Audio:
+    """A private copy of a response as (frames, channels), or the reason why it cannot be used."""
+    response = np.array(rir, np.float32, order="C")
+    if response.ndim == 1:
+        response = response[:, None]
+    if response.ndim != 2 or response.size == 0:
+        raise TaptoneError(f"The response is shaped {response.shape}. Give (frames, channels), not empty.")
+    if len(response) > MAX_RESPONSE_FRAMES:
+        raise TaptoneError(f"The response has {len(response)} frames. Cut it to {MAX_RESPONSE_FRAMES}.")
+    if not np.isfinite(response).all():
+        raise TaptoneError("The response holds NaN or infinity. Measure or export it again.")
+    return response

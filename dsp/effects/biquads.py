@@ -1,0 +1,85 @@
+"""The bands of a parametric equaliser, and their frequency response.
+
+Each band is an analogue second-order section, carried over by the bilinear transform with its own
+frequency kept in place. That gives Bristow-Johnson's filters, which Equalizer APO and AutoEq also use.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from taptone.dsp.audio import Floats, to_db
+from taptone.dsp.errors import TaptoneError
+
+BandKind = Literal["peak", "low_shelf", "high_shelf", "low_pass", "high_pass", "notch"]
+Quadratic = tuple[float, float, float]
+"""The factors of s², s and 1."""
+
+BUTTERWORTH_Q = math.sqrt(0.5)
+MAX_GAIN_DB = 60.0
+HIGHEST_SHARE_OF_RATE = 0.499  # A band above the Nyquist frequency moves to just below it.
+
+
+@dataclass(frozen=True)
+class Band:
+    """One filter. `gain_db` applies to peaks and shelves; a shelf has half of it at `frequency_hz`."""
+
+    kind: BandKind
+    frequency_hz: float
+    gain_db: float = 0.0
+    q: float = BUTTERWORTH_Q
+
+    def __post_init__(self) -> None:
+        if self.kind not in get_args(BandKind):
+            raise TaptoneError(f"No filter is called '{self.kind}'. Use {', '.join(get_args(BandKind))}.")
+        if not (
+            0 < self.frequency_hz < math.inf and 0 < self.q < math.inf and abs(self.gain_db) <= MAX_GAIN_DB
+        ):
+            raise TaptoneError(
+                f"A filter at {self.frequency_hz:g} Hz with Q {self.q:g} and {self.gain_db:g} dB cannot be built. "
+                f"Give a positive frequency and Q, and a gain within ±{MAX_GAIN_DB:g} dB."
+            )
+
+    def coefficients(self, sample_rate: float) -> Floats:
+        """b0, b1, b2, 1, a1, a2: one row of scipy's second-order sections."""
+        warp = math.tan(math.pi * min(self.frequency_hz / sample_rate, HIGHEST_SHARE_OF_RATE))
+        numerator, denominator = (_bilinear(quadratic, warp) for quadratic in self._analogue())
+        return np.array([*numerator, *denominator]) / denominator[0]
+
+    def response_db(self, frequencies_hz: ArrayLike, sample_rate: float) -> Floats:
+        b0, b1, b2, a0, a1, a2 = self.coefficients(sample_rate)
+        delay = np.exp(-2j * np.pi * np.asarray(frequencies_hz) / sample_rate)
+        level_db: Floats = to_db((b0 + (b1 + b2 * delay) * delay) / (a0 + (a1 + a2 * delay) * delay))
+        return level_db
+
+    def _analogue(self) -> tuple[Quadratic, Quadratic]:
+        """The numerator and denominator of H(s), where s = j at the band's frequency."""
+        gain, width = 10 ** (self.gain_db / 40), 1 / self.q
+        slope = math.sqrt(gain) * width
+        resonance = (1.0, width, 1.0)
+        return {
+            "peak": ((1.0, width * gain, 1.0), (1.0, width / gain, 1.0)),
+            "low_shelf": ((gain, gain * slope, gain**2), (gain, slope, 1.0)),
+            "high_shelf": ((gain**2, gain * slope, gain), (1.0, slope, gain)),
+            "low_pass": ((0.0, 0.0, 1.0), resonance),
+            "high_pass": ((1.0, 0.0, 0.0), resonance),
+            "notch": ((1.0, 0.0, 1.0), resonance),
+        }[self.kind]
+
+
+def _bilinear(quadratic: Quadratic, warp: float) -> Quadratic:
+    """Substitute s = (1 - 1/z) / (warp · (1 + 1/z)), and return the factors of 1, 1/z and 1/z²."""
+    high, middle, low = quadratic[0], quadratic[1] * warp, quadratic[2] * warp**2
+    return high + middle + low, 2 * (low - high), high - middle + low
+
+
+def response_db(bands: Iterable[Band], frequencies_hz: ArrayLike, sample_rate: float) -> Floats:
+    """The gain of bands in series, at each frequency."""
+    total_db = np.zeros(np.shape(frequencies_hz))
+    for band in bands:
+        total_db += band.response_db(frequencies_hz, sample_rate)
+    return total_db

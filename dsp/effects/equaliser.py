@@ -1,0 +1,54 @@
+"""A parametric equaliser: a gain, then second-order sections in series."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from taptone.dsp.audio import Audio, from_db
+from taptone.dsp.effects.biquads import Band
+from taptone.dsp.effects.effect import Effect, Stream
+from taptone.dsp.kernels.compile import kernel
+from taptone.dsp.kernels.state import State, Table
+
+
+class EqualiserState(State):
+    preamp: float
+    sections: Table  # [band][coefficient]
+    first_delays: Table  # [channel][band]
+    second_delays: Table
+
+
+@kernel(_nrt=False)
+def equalise(state: EqualiserState, block: Audio) -> None:
+    """Transposed direct form II, in double precision, which narrow bands in the bass need."""
+    preamp, sections = state.preamp, state.sections
+    for channel in range(block.shape[1]):
+        first, second = state.first_delays[channel], state.second_delays[channel]
+        for frame in range(len(block)):
+            sample = preamp * block[frame, channel]
+            for band in range(len(sections)):
+                b0, b1, b2, _, a1, a2 = sections[band]
+                filtered = b0 * sample + first[band]
+                first[band] = b1 * sample - a1 * filtered + second[band]
+                second[band] = b2 * sample - a2 * filtered
+                sample = filtered
+            block[frame, channel] = sample
+
+
+class Equaliser(Effect[EqualiserState]):
+    """The same bands on every channel. To change them without a click, put a new one into a `Switch`."""
+
+    label = "Equaliser"
+    kernel = staticmethod(equalise)
+
+    def __init__(self, bands: Iterable[Band] = (), preamp_db: float = 0.0) -> None:
+        self.bands, self.preamp_db = tuple(bands), preamp_db
+
+    def create_state(self, stream: Stream) -> EqualiserState:
+        sections = [band.coefficients(stream.sample_rate) for band in self.bands]
+        return EqualiserState(
+            preamp=from_db(self.preamp_db),
+            sections=np.array(sections).reshape(-1, 6),
+            first_delays=np.zeros((stream.channels, len(sections))),
+            second_delays=np.zeros((stream.channels, len(sections))),
+        )
