@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.fft
 
 from taptone.dsp.audio import ANALYSIS_RATE, Audio, Sound, from_db
+from taptone.dsp.convolution.offline import convolve
 from taptone.dsp.synthesis.morph import morph
 from taptone.dsp.synthesis.objects import ModalObject
 from taptone.dsp.synthesis.render import falling_ramp, render_modes
@@ -77,7 +77,7 @@ def render_stimulus(
     """
     samples = render_modes(stimulus.object().strike(), sample_rate, DURATION_S).samples
     if response is not None:
-        samples = _in_room(samples, response)
+        samples = convolve(samples, response[: len(samples)])[: len(samples)]
     fade = falling_ramp(round(FADE_S * sample_rate))
     samples[-len(fade) :] *= fade[:, np.newaxis]
     return Sound(samples * (from_db(FAST_LEVEL_DB) / greatest_fast_rms(samples, sample_rate)), sample_rate)
@@ -89,13 +89,3 @@ def greatest_fast_rms(samples: Audio, sample_rate: int) -> float:
     growth = np.exp(np.arange(len(samples)) / time_constant)
     power = np.einsum("fc,fc->f", samples, samples) / samples.shape[1]
     return math.sqrt((np.cumsum(power * growth) / growth).max() / time_constant)
-
-
-def _in_room(samples: Audio, response: Audio) -> Audio:
-    frames = len(samples)
-    response = response[:frames]
-    if response.shape[1] == 4:  # true stereo: a mono sound feeds both of its inputs
-        response = response[:, :2] + response[:, 2:]
-    size = scipy.fft.next_fast_len(frames + len(response), real=True)
-    spectrum = scipy.fft.rfft(samples, size, axis=0) * scipy.fft.rfft(response, size, axis=0)
-    return np.ascontiguousarray(scipy.fft.irfft(spectrum, size, axis=0)[:frames], dtype=np.float32)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from taptone.dsp.audio import Floats
+from taptone.dsp.audio import Floats, from_db
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.synthesis.modes import Modes
 from taptone.dsp.synthesis.objects import Contact, ModalObject
@@ -37,7 +37,7 @@ def _blended_partials(index: int, parts: Sequence[ModalObject], shares: Floats) 
     own = parts[index].unit_partials()
     log_rates = np.array([_log_decay_rates(part.partials, own.frequencies_hz) for part in parts])
     log_rates[index] = np.log(own.decay_rates_per_s)
-    gain = 10 ** (CROSSFADE_DB * (shares[index] - 1) / 20)
+    gain = from_db(CROSSFADE_DB * (shares[index] - 1))
     return Modes(own.frequencies_hz, np.exp(shares @ log_rates), own.amplitudes * gain)
 
 

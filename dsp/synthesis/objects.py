@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from taptone.dsp.audio import Floats
+from taptone.dsp.audio import Floats, from_db, to_db
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.synthesis.modes import MAX_MODES, NEPERS_IN_60_DB, Modes
 from taptone.dsp.synthesis.render import render_modes
@@ -50,7 +50,7 @@ class Contact:
         frequencies_hz *= random.uniform(0.98, 1.02, CONTACT_MODES)
         ratios = frequencies_hz / self.centre_hz
         amplitudes = random.standard_normal(CONTACT_MODES) / np.sqrt(1 / ratios + ratios**2)
-        amplitudes *= 10 ** (self.level_db / 20) / np.linalg.norm(amplitudes)
+        amplitudes *= from_db(self.level_db) / np.linalg.norm(amplitudes)
         rates = self.decay_rate_per_s * np.sqrt(0.5 + 0.5 * ratios) * random.uniform(0.7, 1.4, CONTACT_MODES)
         return Modes(frequencies_hz, rates, amplitudes)
 
@@ -72,7 +72,7 @@ class ModalObject:
     def from_measurements(cls, name: str, partials: Iterable[tuple[float, float, float]]) -> ModalObject:
         """Build an object from each partial's frequency in Hz, level in dB and time to fall 60 dB in s."""
         frequencies_hz, levels_db, decay_times_s = np.array(list(partials), dtype=float).reshape(-1, 3).T
-        return cls(name, Modes(frequencies_hz, NEPERS_IN_60_DB / decay_times_s, 10 ** (levels_db / 20)))
+        return cls(name, Modes(frequencies_hz, NEPERS_IN_60_DB / decay_times_s, from_db(levels_db)))
 
     @property
     def pitch_hz(self) -> float:
@@ -102,7 +102,7 @@ class ModalObject:
         return self.resized(2 ** ((own_note - note) / 12 - octaves))
 
     def strike(self, velocity: float = DEFAULT_VELOCITY, hardness: float = DEFAULT_HARDNESS) -> Modes:
-        """Return the sound of one blow, which peaks at −6 dBFS at full velocity.
+        """Return the sound of one blow, whose attack peaks at −6 dBFS at full velocity.
 
         Both arguments run from 0 to 1; hardness 0 is felt and 1 is steel. A harder or faster blow is over
         sooner, and so reaches higher partials.
@@ -112,9 +112,14 @@ class ModalObject:
         modes = modes.select((modes.frequencies_hz > AUDIBLE_HZ[0]) & (modes.frequencies_hz < AUDIBLE_HZ[1]))
         modes = modes.scaled(amplitude=_mallet_spectrum(modes.frequencies_hz, velocity, hardness))
         peak = float(np.abs(render_modes(modes, duration_s=ATTACK_S).samples).max())
-        # Slow beats can peak after the attack, so the level also allows for the partials' full power.
+        # A blow with hardly any attack, such as felt on small glass, is held down by its power instead.
         peak = max(peak, float(np.linalg.norm(modes.amplitudes)))
-        return modes.scaled(amplitude=FULL_VELOCITY_PEAK * velocity**VELOCITY_EXPONENT / peak)
+        return modes.scaled(amplitude=FULL_VELOCITY_PEAK * from_db(velocity_gain_db(velocity)) / peak)
+
+
+def velocity_gain_db(velocity: float) -> float:
+    """Return the level of a sound played at a velocity from 0 to 1, against that at full velocity."""
+    return VELOCITY_EXPONENT * float(to_db(min(max(velocity, 0.0), 1.0)))
 
 
 def _mallet_spectrum(frequencies_hz: Floats, velocity: float, hardness: float) -> Floats:

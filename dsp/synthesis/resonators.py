@@ -29,7 +29,7 @@ HIGHEST_FRACTION_OF_RATE = 0.48
 """Modes above this share of the sample rate are left out, because they would alias."""
 
 
-@kernel
+@kernel(_nrt=False)
 def excite(bank: Bank, modes: Floats, count: int, sample_rate: float) -> int:
     """Start the first `count` columns of a `Modes.playable` table, and return how many now ring."""
     bank[:] = 0.0
@@ -46,7 +46,7 @@ def excite(bank: Bank, modes: Floats, count: int, sample_rate: float) -> int:
     return ringing
 
 
-@kernel
+@kernel(_nrt=False)
 def damp(bank: Bank, decay_rate_per_s: float, sample_rate: float) -> None:
     """Add to every mode's decay rate, as a hand laid on the object does. The waveform stays continuous."""
     shrink = math.exp(-decay_rate_per_s / sample_rate)
@@ -55,7 +55,7 @@ def damp(bank: Bank, decay_rate_per_s: float, sample_rate: float) -> None:
         bank[POLE_IMAGINARY, mode] *= shrink
 
 
-@kernel
+@kernel(_nrt=False)
 def ring(bank: Bank, ringing: int, output: Mono) -> int:
     """Add the bank's next frames to `output`, and return how many modes still ring."""
     for start in range(0, len(output), STRETCH_FRAMES):
@@ -66,7 +66,7 @@ def ring(bank: Bank, ringing: int, output: Mono) -> int:
     return ringing
 
 
-@kernel(fastmath=True)
+@kernel(_nrt=False, fastmath=True)
 def _advance(bank: Bank, ringing: int, output: Mono) -> None:
     width = (ringing + LANES - 1) // LANES * LANES
     for frame in range(len(output)):
@@ -80,7 +80,7 @@ def _advance(bank: Bank, ringing: int, output: Mono) -> None:
         output[frame] += total
 
 
-@kernel
+@kernel(_nrt=False)
 def _shed_dead_modes(bank: Bank, ringing: int) -> int:
     alive = 0
     for mode in range(ringing):

@@ -1,13 +1,14 @@
 """Find, load and save objects, and make the built-in sounds."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from taptone.dsp.audio import ANALYSIS_RATE, Sound
+from taptone.dsp.audio import ANALYSIS_RATE, Sound, from_db
 from taptone.dsp.errors import TaptoneError
-from taptone.dsp.synthesis.objects import DEFAULT_VELOCITY, VELOCITY_EXPONENT, ModalObject
+from taptone.dsp.synthesis.objects import DEFAULT_VELOCITY, ModalObject, velocity_gain_db
 from taptone.dsp.synthesis.render import render_modes
 from taptone.dsp.synthesis.sustained import horn, motor
 from taptone.dsp.verdict import MATERIALS
@@ -43,7 +44,8 @@ def load_object(name_or_path: str | Path) -> ModalObject:
     if path.suffix.lower() != ".toml":
         choices = ", ".join(object_names())
         raise TaptoneError(f"There is no object called {name_or_path}. Choose from {choices}.")
-    return load_document(path, ObjectFile).build()
+    struck = load_document(path, ObjectFile).build()
+    return replace(struck, name=path.stem) if path != Path(name_or_path) else struck  # as it is listed
 
 
 def save_object(struck: ModalObject, *, overwrite: bool = False) -> Path:
@@ -66,10 +68,9 @@ def save_object(struck: ModalObject, *, overwrite: bool = False) -> Path:
 
 
 def builtin_sound(name: str, sample_rate: int = ANALYSIS_RATE, velocity: float = DEFAULT_VELOCITY) -> Sound:
-    """Return the motor, the horn, or one strike on any named object. It is mono, and under −6 dBFS."""
+    """Return the motor, the horn, or one strike on any named object. The sound is mono."""
     if make := SUSTAINED_SOUNDS.get(name.lower()):
-        gain = min(max(velocity, 0.0), 1.0) ** VELOCITY_EXPONENT
-        return Sound(make(sample_rate).samples * gain, sample_rate)
+        return Sound(make(sample_rate).samples * from_db(velocity_gain_db(velocity)), sample_rate)
     return render_modes(load_object(name).strike(velocity), sample_rate)
 
 
