@@ -1,0 +1,1 @@
+"""Listening studies as files, and the ones that ship."""

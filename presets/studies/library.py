@@ -1,0 +1,97 @@
+"""Finding, copying and creating study files."""
+
+import re
+import secrets
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.files.atomic import atomic_path, check_writable, write_text
+from taptone.dsp.files.sounds import sound_files
+from taptone.dsp.files.text import require_file
+from taptone.presets.documents import describe_invalid, make_folder, save_document
+from taptone.presets.folders import user_folder
+from taptone.presets.studies.design import Design
+
+BUILT_IN = ("material-short", "material-full", "sorting-objects", "choice-objects", "rating-objects")
+SUFFIX = ".toml"
+LARGEST_SEED = 1_000_000
+
+
+def study_names() -> list[str]:
+    """The built-in studies, then those in the user's folder."""
+    own = sorted(path.stem for path in user_folder("studies").glob(f"*{SUFFIX}"))
+    return list(dict.fromkeys([*BUILT_IN, *own]))
+
+
+def user_study_path(name: str) -> Path:
+    """Where the study of this name keeps its results, and its file unless it is built in."""
+    return user_folder("studies") / f"{name}{SUFFIX}"
+
+
+def locate_study(name_or_path: str | Path) -> tuple[Path, Path]:
+    """The file to read, and the path that its results sit beside. They differ for a built-in study."""
+    if Path(name_or_path).is_file():
+        return Path(name_or_path), Path(name_or_path)
+    names = {name.casefold(): name for name in study_names()}
+    if (name := names.get(str(name_or_path).casefold())) is None:
+        raise TaptoneError(
+            f"There is no study {name_or_path}. Give a study file, or one of {', '.join(names.values())}."
+        )
+    home = user_study_path(name)
+    return home if home.exists() else Path(__file__).with_name(f"{name}{SUFFIX}"), home
+
+
+def unused_study_path(title: str) -> Path:
+    """A place in the user's folder for a new study, named after its title."""
+    stem = re.sub(r"\W+", "-", title.casefold()).strip("-")[:60] or "study"
+    taken = {name.casefold() for name in study_names()}
+    candidates = [stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2))]
+    return user_study_path(next(name for name in candidates if name not in taken))
+
+
+def copy_built_in(name: str, path: Path, *, overwrite: bool) -> None:
+    """Write a built-in study's file, comments and all, to be edited."""
+    if name not in BUILT_IN:
+        raise TaptoneError(f"There is no built-in study {name}. Choose from {', '.join(BUILT_IN)}.")
+    text = Path(__file__).with_name(f"{name}{SUFFIX}").read_text(encoding="utf-8")
+    write_text(path, text, overwrite=overwrite)
+
+
+def create_study(
+    path: Path, kind: str, title: str, folder: Path, prototypes: Mapping[str, Path], *, overwrite: bool
+) -> None:
+    """Write a study of the sounds in `folder`, with copies of them beside it so that it can travel."""
+    if path.exists():
+        check_writable(path, overwrite=overwrite)
+    originals = [
+        file for file in sound_files(folder) if file.resolve() not in map(Path.resolve, prototypes.values())
+    ]
+    copies = {file: f"{path.stem}-sounds/{file.name}" for file in [*originals, *prototypes.values()]}
+    task: dict[str, object] = {"kind": kind, "sounds": [copies[file] for file in originals]}
+    if prototypes or kind == "choice":
+        task["prototypes"] = {category: copies[file] for category, file in prototypes.items()}
+    if len(set(copies.values())) < len(copies):
+        raise TaptoneError(f"Two sounds from {folder} have the same file name. Rename one.")
+    try:
+        design = Design.model_validate(
+            {"title": title, "seed": secrets.randbelow(LARGEST_SEED), "task": task}
+        )
+    except ValidationError as error:
+        raise TaptoneError(
+            f"Cannot make a study of the {len(originals)} sounds in {folder}: {describe_invalid(error)}."
+        ) from error
+    for original, copy in copies.items():
+        _copy(original, path.parent / copy, overwrite=overwrite)
+    save_document(path, design, overwrite=overwrite)
+
+
+def _copy(original: Path, copy: Path, *, overwrite: bool) -> None:
+    require_file(original)
+    if original.resolve() != copy.resolve():
+        make_folder(copy.parent)
+        with atomic_path(copy, overwrite=overwrite) as temporary:
+            shutil.copyfile(original, temporary)

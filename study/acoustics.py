@@ -1,0 +1,43 @@
+"""Descriptors of whole sounds, to set beside what listeners said of them."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from taptone.dsp.audio import Floats, Sound
+from taptone.dsp.descriptors.bank import DescriptorBank
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.files.sounds import read_sound, sound_files
+from taptone.dsp.progress import Progress, unwatched
+
+LONGEST_SOUND_S = 30.0
+
+
+def summarise(sound: Sound, keys: Iterable[str] | None = None) -> dict[str, float | None]:
+    """The values that `taptone analyze` gives for the sound."""
+    bank = DescriptorBank(keys)
+    bank.process(sound.mono())
+    bank.flush()
+    return dict(bank.summary().values)
+
+
+def describe_sounds(sounds: Sequence[Sound], progress: Progress = unwatched) -> dict[str, Floats]:
+    """Every descriptor's value for each sound, with NaN where it cannot be measured."""
+    rows = []
+    for index, sound in enumerate(sounds):
+        progress(index / len(sounds))
+        rows.append(summarise(sound))
+    return {key: np.array([row.get(key) for row in rows], dtype=np.float64) for key in rows[0]}
+
+
+def read_named_sounds(names: Sequence[str], folder: Path) -> list[Sound]:
+    """The one file in `folder` that has each name, with or without its suffix."""
+    files = sound_files(folder)
+    sounds = []
+    for name in names:
+        matches = [file for file in files if name.casefold() in (file.name.casefold(), file.stem.casefold())]
+        if len(matches) != 1:
+            raise TaptoneError(f"{folder} has {len(matches)} sound files named {name}. It needs exactly one.")
+        sounds.append(read_sound(matches[0], max_duration_s=LONGEST_SOUND_S))
+    return sounds

@@ -1,0 +1,148 @@
+"""An answer, and the tidy CSV that holds answers: one a row, the same columns for every task."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.files.tables import Row, read_table
+from taptone.dsp.files.text import parse_number
+from taptone.dsp.verdict import MATERIALS
+from taptone.presets.objects.stimuli import paper_stimuli
+from taptone.presets.studies.design import OTHER, ChoiceTask, Design, MaterialTask, RatingTask, Task
+from taptone.study.participants import parse_code
+from taptone.study.plan import CONTEXTS, TEST, TRAINING
+
+FORMAT_VERSION = 1
+RATING_SCALE = 100  # 0 is very similar, and this very dissimilar
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """One row. A free sort gives a row for each sound, whose response is the number of its group."""
+
+    participant: str
+    schedule: str  # the code that seeded the order of trials: the participant's own, or their class's
+    trial: int
+    block: int
+    phase: str
+    context: str
+    room: str
+    sound: str
+    second_sound: str
+    truth: str
+    response: str
+    prototype: bool
+    response_time_ms: int | None
+    answered_at: str
+
+    @property
+    def key(self) -> tuple[str, int, str]:
+        """What may be answered only once."""
+        return self.participant, self.trial, self.sound
+
+
+_FIELDS = tuple(field.name for field in fields(Answer))
+# The version comes last, so that a row without one is known to have been cut short.
+COLUMNS = (*_FIELDS, "design", "version")
+
+
+def choices(task: Task) -> Sequence[str]:
+    """The named responses of a task. Ratings and sorts, which are numbers, have none."""
+    if isinstance(task, ChoiceTask):
+        return [*task.prototypes, OTHER]
+    return MATERIALS if isinstance(task, MaterialTask) else ()
+
+
+def parse_response(task: Task, text: str) -> str:
+    """A response in its stored form, or an error that lists those allowed."""
+    if named := choices(task):
+        return _one_of(named, text)
+    lowest, highest = (0, RATING_SCALE) if isinstance(task, RatingTask) else (1, 999)
+    number = parse_number(text)
+    if number is None or not lowest <= number <= highest:
+        raise TaptoneError(f"{text!r} is not a number from {lowest} to {highest}.")
+    return f"{number:g}"
+
+
+def to_cells(answer: Answer, fingerprint: str) -> list[object]:
+    cells = {name: getattr(answer, name) for name in _FIELDS} | {"prototype": int(answer.prototype)}
+    return [*cells.values(), fingerprint, FORMAT_VERSION]
+
+
+def read_answers(path: Path, design: Design) -> list[Answer]:
+    """The answers in a results file, even one saved again by a spreadsheet or cut short by a crash."""
+    rows = read_table(path, COLUMNS)
+    if rows and not rows[-1]["version"] and not ends_with_newline(path):
+        rows.pop()
+    reader = _RowReader(design)
+    return [reader.answer(row) for row in rows]
+
+
+def ends_with_newline(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - 1, 0))
+        return file.read() == b"\n"
+
+
+class _RowReader:
+    """Checks each cell against the design, and restores the spelling that the design gives it."""
+
+    def __init__(self, design: Design) -> None:
+        self._task = task = design.task
+        self._fingerprint = design.fingerprint
+        if isinstance(task, MaterialTask):
+            sounds, rooms = [stimulus.name for stimulus in paper_stimuli()], task.conditions
+        else:
+            sounds, rooms = task.names, [""]
+        allowed = {
+            "phase": [TRAINING, TEST],
+            "context": ["", *CONTEXTS],
+            "room": rooms,
+            "sound": sounds,
+            "second_sound": sounds if isinstance(task, RatingTask) else [""],
+            "truth": ["", *MATERIALS],
+        }
+        self._spellings = {
+            column: {value.casefold(): value for value in values} for column, values in allowed.items()
+        }
+
+    def answer(self, row: Row) -> Answer:
+        if row.number("version") > FORMAT_VERSION:
+            raise row.error("this answer was written by a newer Taptone. Upgrade to read it.")
+        if row["design"].casefold() != self._fingerprint:
+            raise row.error(
+                "this answer belongs to another study, or to this one before its task or seed was edited. "
+                "Use the study file that it was given under."
+            )
+        try:
+            participant, schedule = parse_code(row["participant"]), parse_code(row["schedule"])
+            response = parse_response(self._task, row["response"])
+        except TaptoneError as error:
+            raise row.error(str(error)) from error
+        return Answer(
+            participant=participant,
+            schedule=schedule,
+            trial=int(row.number("trial")),
+            block=int(row.number("block")),
+            response=response,
+            prototype=bool(row.number("prototype")),
+            response_time_ms=round(row.number("response_time_ms")) if row["response_time_ms"] else None,
+            answered_at=row["answered_at"],
+            **{column: self._spelt(row, column) for column in self._spellings},
+        )
+
+    def _spelt(self, row: Row, column: str) -> str:
+        value = self._spellings[column].get(row[column].casefold())
+        if value is None:
+            raise row.error(
+                f"{column} is {row[column]!r}, which this study does not have. Correct that cell."
+            )
+        return value
+
+
+def _one_of(allowed: Sequence[str], text: str) -> str:
+    for value in allowed:
+        if value.casefold() == text.strip().casefold():
+            return value
+    raise TaptoneError(f"{text!r} is not one of {', '.join(allowed)}.")

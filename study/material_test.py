@@ -1,0 +1,168 @@
+"""From the material test's answers to the numbers in its report."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from taptone.dsp.audio import Floats
+from taptone.dsp.progress import Progress, unwatched
+from taptone.dsp.synthesis.continua import Stimulus
+from taptone.dsp.verdict import MATERIALS
+from taptone.presets.studies.design import MaterialTask
+from taptone.study.answers import Answer
+from taptone.study.participants import starts_in_varying_room
+from taptone.study.plan import CONTEXTS, TEST, TRAINING, circle_stimuli, heard_stimuli
+from taptone.study.statistics.context import (
+    Comparison,
+    FeatureUse,
+    RoomEffect,
+    compare,
+    draw_pairs,
+    feature_uses,
+    room_effects,
+)
+from taptone.study.statistics.smoothing import Continua
+
+COMPLETE_SHARE = 0.8  # of every room's sounds in both contexts; a phone in a class may miss a few
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One listener's test answers, counted: (contexts, rooms, sounds of the circles, materials)."""
+
+    name: str
+    counts: Floats
+    simulated: bool = False
+    training_score: float | None = None
+    varying_first: bool = False
+
+
+@dataclass(frozen=True)
+class Listener:
+    """A tally with its analyses, which are None if it is too incomplete for them."""
+
+    tally: Tally
+    effect: RoomEffect | None
+    features: FeatureUse | None
+    left_out: str  # why the listener is not in the significance tests; empty if they are
+
+
+@dataclass(frozen=True)
+class MaterialResults:
+    task: MaterialTask
+    stimuli: list[Stimulus]
+    features: Floats  # (rooms, sounds, features)
+    listeners: list[Listener]
+
+    @property
+    def tested(self) -> list[Listener]:
+        return [listener for listener in self.listeners if not listener.left_out]
+
+    def context_effect(self) -> Comparison:
+        """Is the room's effect larger when the room varies?"""
+        return self._compare(lambda listener: listener.effect and listener.effect.dry_to_room.value)
+
+    def room_effect(self, context: int) -> Comparison:
+        """Are rooms further from dry than from each other, or is the difference just noise?"""
+
+        def distances(listener: Listener) -> Floats | None:
+            effect = listener.effect
+            if effect is None or effect.room_to_room is None:
+                return None
+            return np.array([effect.room_to_room.value[context], effect.dry_to_room.value[context]])
+
+        return self._compare(distances)
+
+    def feature_effect(self, feature: int) -> Comparison:
+        """Does the feature count for more when the room varies?"""
+        return self._compare(
+            lambda listener: listener.features and listener.features.contributions.value[:, feature]
+        )
+
+    def _compare(self, pair_of: Callable[[Listener], Floats | None]) -> Comparison:
+        pairs = [pair for pair in map(pair_of, self.tested) if pair is not None]
+        return compare(*np.reshape(pairs, (-1, 2)).T)
+
+
+def continua_of(stimuli: Sequence[Stimulus]) -> Continua:
+    return Continua(
+        circles=np.array([stimulus.circle for stimulus in stimuli]),
+        angles_rad=np.array([stimulus.angle for stimulus in stimuli]),
+        pairs=np.unique([stimulus.pair for stimulus in stimuli], return_inverse=True).inverse_indices,
+    )
+
+
+def count_responses(task: MaterialTask, responses: Iterable[tuple[str, str, str, str]]) -> Floats:
+    """Count (context, room, sound, material) into the array of a `Tally`. Anything outside it is passed over."""
+    axes = (CONTEXTS, task.conditions, [stimulus.name for stimulus in circle_stimuli(task)], MATERIALS)
+    places = [{name: index for index, name in enumerate(axis)} for axis in axes]
+    counts = np.zeros([len(axis) for axis in axes])
+    for context, room, sound, material in responses:
+        if context in places[0] and sound in places[2]:
+            counts[places[0][context], places[1][room], places[2][sound], places[3][material]] += 1
+    return counts
+
+
+def tally_people(task: MaterialTask, answers: Iterable[Answer]) -> list[Tally]:
+    by_participant = defaultdict(list)
+    for answer in sorted(answers, key=lambda answer: answer.key):
+        by_participant[answer.participant].append(answer)
+    return [
+        Tally(
+            participant,
+            count_responses(task, ((one.context, one.room, one.sound, one.response) for one in given)),
+            training_score=_training_score(given),
+            varying_first=starts_in_varying_room(given[0].schedule),
+        )
+        for participant, given in by_participant.items()
+    ]
+
+
+def analyse_material_test(
+    task: MaterialTask, tallies: Sequence[Tally], features: Floats, seed: int, progress: Progress = unwatched
+) -> MaterialResults:
+    """Analyse each complete listener. `features` is (rooms, sounds of the circles, features)."""
+    stimuli = circle_stimuli(task)
+    needed = COMPLETE_SHARE * len(heard_stimuli(task))
+    complete = [tally for tally in tallies if tally.counts.sum(axis=(2, 3)).min() >= needed]
+    analyses = {}
+    if complete:
+        continua = continua_of(stimuli)
+        counts, draws = np.array([tally.counts for tally in complete]), draw_pairs(continua, seed)
+        effects = room_effects(counts, continua, draws)
+        uses = feature_uses(counts, features, continua, draws, progress)
+        analyses = {
+            tally.name: (effect, use) for tally, effect, use in zip(complete, effects, uses, strict=True)
+        }
+    listeners = [
+        Listener(
+            tally, *analyses.get(tally.name, (None, None)), _left_out(task, tally, tally.name in analyses)
+        )
+        for tally in tallies
+    ]
+    return MaterialResults(task, stimuli, features, listeners)
+
+
+def _left_out(task: MaterialTask, tally: Tally, complete: bool) -> str:
+    if tally.simulated:
+        return "simulated"
+    if not complete:
+        return "unfinished"
+    if tally.training_score is not None and tally.training_score < task.training.criterion:
+        return "missed the training criterion"
+    return ""
+
+
+def _training_score(answers: Sequence[Answer]) -> float | None:
+    """The share correct over the last attempt at each training, from one person's answers in order."""
+    blocks = [list(block) for _, block in itertools.groupby(answers, key=lambda answer: answer.block)]
+    marks = [
+        answer.response == answer.truth
+        for block, following in itertools.zip_longest(blocks, blocks[1:])
+        if block[0].phase == TRAINING and (following is None or following[0].phase == TEST)
+        for answer in block
+    ]
+    return sum(marks) / len(marks) if marks else None

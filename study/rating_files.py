@@ -1,0 +1,57 @@
+"""Dissimilarity ratings as a table: columns subject, a, b and dissimilarity."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.files.tables import Row, read_table
+from taptone.study.answers import Answer
+from taptone.study.statistics.ratings import Rating, Ratings, gather_ratings
+
+COLUMNS = Rating._fields
+UNRATED = {"", "na", "n/a", "#n/a", "nan", "null"}
+
+
+def read_ratings(path: Path) -> tuple[Ratings, int]:
+    """The ratings in a file, and the number of rows whose rating was left blank."""
+    rows = read_table(path, COLUMNS)
+    rated = [row for row in rows if row["dissimilarity"].casefold() not in UNRATED]
+    ratings = [_rating(row) for row in rated]
+    try:
+        return gather_ratings(_one_spelling(ratings)), len(rows) - len(rated)
+    except TaptoneError as error:
+        raise TaptoneError(f"{path}: {error}") from error
+
+
+def ratings_of(answers: Iterable[Answer]) -> list[Rating]:
+    return [
+        Rating(answer.participant, answer.sound, answer.second_sound, float(answer.response))
+        for answer in answers
+    ]
+
+
+def _rating(row: Row) -> Rating:
+    for column in ("subject", "a", "b"):
+        if not row[column]:
+            raise row.error(f"{column} is empty. Fill it in on every row, or remove the row.")
+    dissimilarity = row.number("dissimilarity")
+    if dissimilarity < 0:
+        raise row.error(
+            f"dissimilarity is {dissimilarity:g}. It cannot be negative; leave an unrated pair blank."
+        )
+    return Rating(row["subject"], row["a"], row["b"], dissimilarity)
+
+
+def _one_spelling(ratings: Sequence[Rating]) -> Iterator[Rating]:
+    """Treat "Red" and "red" as one name, spelt as it first was, unless they are rated against each other."""
+    distinct = {
+        row.a.casefold() for row in ratings if row.a != row.b and row.a.casefold() == row.b.casefold()
+    }
+    subjects: dict[str, str] = {}
+    sounds: dict[str, str] = {}
+    for row in ratings:
+        a, b = (
+            name if name.casefold() in distinct else sounds.setdefault(name.casefold(), name)
+            for name in (row.a, row.b)
+        )
+        yield Rating(subjects.setdefault(row.subject.casefold(), row.subject), a, b, row.dissimilarity)

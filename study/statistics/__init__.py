@@ -1,0 +1,1 @@
+"""The statistics of both papers: arrays in, numbers out."""
