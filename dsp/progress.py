@@ -12,3 +12,8 @@ class Cancelled(Exception):
 
 def unwatched(share_done: float) -> None:
     """The `Progress` of work that nobody is watching."""
+
+
+def portion(progress: Progress, start: float, end: float) -> Progress:
+    """The `Progress` of one stage, which fills the whole work's from `start` to `end`."""
+    return lambda share_done: progress(start + share_done * (end - start))
