@@ -8,7 +8,7 @@ from taptone.dsp.audio import Audio, Sound
 from taptone.dsp.convolution.convolver import Convolver, checked_response
 from taptone.dsp.effects.limiter import CEILING
 
-BLOCK_FRAMES = 16_384
+BLOCK_FRAMES = 32_768
 
 
 def convolve_stream(blocks: Iterable[Audio], response: Audio, channels: int) -> Iterator[Audio]:

@@ -40,8 +40,8 @@ class Band:
             0 < self.frequency_hz < math.inf and 0 < self.q < math.inf and abs(self.gain_db) <= MAX_GAIN_DB
         ):
             raise TaptoneError(
-                f"A filter at {self.frequency_hz:g} Hz with Q {self.q:g} and {self.gain_db:g} dB cannot be built. "
-                f"Give a positive frequency and Q, and a gain within ±{MAX_GAIN_DB:g} dB."
+                f"A filter at {self.frequency_hz:g} Hz with Q {self.q:g} and {self.gain_db:g} dB cannot "
+                f"be built. Give a positive frequency and Q, and a gain within ±{MAX_GAIN_DB:g} dB."
             )
 
     def coefficients(self, sample_rate: float) -> Floats:

@@ -51,7 +51,7 @@ _packs = types.CPointer(_pack)
 
 Pack: TypeAlias = Any
 Packs = Annotated[Any, _packs]
-"""A `State` field made by `new_packs`. In a kernel, `packs[i]` is a pack and `packs + i` skips `i` of them."""
+"""A `State` field made by `new_packs`. In a kernel, `packs[i]` is a pack and `packs + i` skips i."""
 
 
 def new_packs(count: int) -> NDArray[np.float32]:
