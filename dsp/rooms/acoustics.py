@@ -49,9 +49,13 @@ class BandAcoustics:
     fits: dict[str, Line] = field(default_factory=dict)
 
     @property
+    def best_fit(self) -> Line | None:
+        """The line of T30, or of T20 where the noise allows no more."""
+        return self.fits.get("t30_s") or self.fits.get("t20_s")
+
+    @property
     def reverberation_s(self) -> float | None:
-        """T30, or T20 where the noise allows no more."""
-        return self.values["t30_s"] or self.values["t20_s"]
+        return self.best_fit.reverberation_s if self.best_fit else None
 
     def record(self, key: str, value_or_reason: float | str) -> None:
         if isinstance(value_or_reason, str):

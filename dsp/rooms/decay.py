@@ -12,6 +12,7 @@ import numpy as np
 from taptone.dsp.audio import Floats
 
 CURVE_RATE_HZ = 4000.0
+OUTLINE_POINTS = 400
 FIRST_INTERVAL_S = 0.03
 INTERVALS_IN_10_DB = 5
 FIT_ABOVE_NOISE_DB = 8.0
@@ -37,6 +38,10 @@ class Line:
     def time_at(self, level_db: float) -> float:
         return (level_db - self.start_db) / self.slope_db_s
 
+    def down_to(self, level_db: float) -> tuple[Floats, Floats]:
+        """The times and levels of the line's two ends, for drawing."""
+        return np.array([0, self.time_at(level_db)]), np.array([self.start_db, level_db])
+
 
 @dataclass(frozen=True)
 class Decay:
@@ -53,6 +58,11 @@ class Decay:
     @property
     def centre_time_s(self) -> float:
         return float(np.trapezoid(10 ** (self.levels_db / 10), self.times_s))
+
+    def outline(self) -> tuple[Floats, Floats]:
+        """Few enough of the times and levels to draw."""
+        step = max(len(self.times_s) // OUTLINE_POINTS, 1)
+        return self.times_s[::step], self.levels_db[::step]
 
     def share_after(self, time_s: float) -> float:
         return float(10 ** (np.interp(time_s, self.times_s, self.levels_db) / 10))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from taptone.dsp.audio import Floats
-from taptone.dsp.errors import TaptoneError
+from taptone.dsp.rooms.limits import require_within
 
 SIDE_LIMITS_M = (1.0, 200.0)
 REVERBERATION_LIMITS_S = (0.1, 15.0)
@@ -35,15 +35,14 @@ class RoomDesign:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for side_m in self.size_m:
-            _require_within("Each side", side_m, SIDE_LIMITS_M, " m")
-        _require_within("The reverberation time", self.reverberation_s, REVERBERATION_LIMITS_S, " s")
-        _require_within("The distance", self.distance_m, (0.1, SIDE_LIMITS_M[1]), " m")
-        _require_within("The brightness", self.brightness, (-1.0, 1.0), "")
+        shoebox_volume_m3(self.size_m)
+        require_within("The reverberation time", self.reverberation_s, REVERBERATION_LIMITS_S, " s")
+        require_within("The distance", self.distance_m, (0.1, SIDE_LIMITS_M[1]), " m")
+        require_within("The brightness", self.brightness, (-1.0, 1.0))
 
     @property
     def volume_m3(self) -> float:
-        return math.prod(self.size_m)
+        return shoebox_volume_m3(self.size_m)
 
     @property
     def direct_path_m(self) -> float:
@@ -55,6 +54,13 @@ class RoomDesign:
         typical = 10 ** (OCTAVE_SLOPES * math.log10(self.reverberation_s) + OCTAVE_OFFSETS)
         tilted = typical * OCTAVES_HZ ** (self.brightness / 4)
         return np.asarray(tilted * self.reverberation_s / tilted[MID_OCTAVES].mean())
+
+
+def shoebox_volume_m3(size_m: tuple[float, float, float]) -> float:
+    """The volume of a room of this size, if it is a possible one."""
+    for side_m in size_m:
+        require_within("Each side", side_m, SIDE_LIMITS_M, " m")
+    return math.prod(size_m)
 
 
 def random_design(rng: np.random.Generator, shortest_s: float = 0.12, longest_s: float = 3.0) -> RoomDesign:
@@ -69,8 +75,3 @@ def random_design(rng: np.random.Generator, shortest_s: float = 0.12, longest_s:
         brightness=rng.uniform(-0.5, 0.5),
         seed=int(rng.integers(2**31)),
     )
-
-
-def _require_within(what: str, value: float, limits: tuple[float, float], unit: str) -> None:
-    if not limits[0] <= value <= limits[1]:
-        raise TaptoneError(f"{what} must be from {limits[0]:g} to {limits[1]:g}{unit}, not {value:g}.")

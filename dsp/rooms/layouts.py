@@ -29,7 +29,7 @@ NOTES = {
     Layout.FIRST_PAIR: "Only the first two channels are used",
 }
 DIRECT_SOUND_S = 0.001
-MIRROR_RATIO = 2.0  # two paths whose energies are within this ratio may be mirror images
+FAINTEST_PRESSURE_SHARE = 0.05
 
 
 def arrange(response: Sound, layout: Layout | None = None) -> tuple[Sound, list[str]]:
@@ -51,7 +51,8 @@ def guess_layout(response: Sound) -> Layout:
     """Tell B-format from true stereo by the direct sound. AmbiX cannot be told from B-format.
 
     An ambisonic microphone hears the direct sound at one point, so the three directional channels
-    together predict the first. So may a true-stereo set, but its paths are mirror images in pairs.
+    together predict the first. So may a true-stereo set, but then its two straight paths are
+    alike, and stronger than the crossed ones.
     """
     if response.channels != 4:
         return Layout.FIRST_PAIR
@@ -60,9 +61,12 @@ def guess_layout(response: Sound) -> Layout:
     pressure, directional = direct[:, 0], direct[:, 1:]
     predicted = directional @ np.linalg.lstsq(directional, pressure, rcond=1e-2)[0]
     energies = np.sum(direct**2, axis=0)
-    coincident = predicted @ predicted > energies[0] / 2 > energies.sum() / 40
-    mirrored = bool(np.all(energies <= MIRROR_RATIO * energies[::-1] + energies.sum() / 100))
-    return Layout.B_FORMAT if coincident and not mirrored else Layout.TRUE_STEREO
+    coincident = (
+        predicted @ predicted > energies[0] / 2 and energies[0] > FAINTEST_PRESSURE_SHARE * energies.sum()
+    )
+    straight, crossed = energies[[0, 3]], energies[[1, 2]]
+    like_stereo = straight.min() > max(crossed.max(), straight.max() / 4)
+    return Layout.B_FORMAT if coincident and not like_stereo else Layout.TRUE_STEREO
 
 
 def _require_channels(channels: int, layout: Layout) -> None:

@@ -1,0 +1,102 @@
+"""`taptone room show`, `judge` and `export`: what responses say about a room."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from taptone.commands.console import Force, Json, note, print_json, print_table
+from taptone.dsp.errors import TaptoneError
+
+if TYPE_CHECKING:
+    from taptone.dsp.rooms.survey import Position
+
+group = typer.Typer()
+
+Responses = Annotated[
+    list[str], typer.Argument(metavar="FILE...", help="Responses or rooms' names, one for each position.")
+]
+
+
+def read_positions(responses: list[str]) -> list["Position"]:
+    from taptone.dsp.rooms.survey import Position
+    from taptone.presets.rooms.library import room_response
+
+    return [Position(Path(response).stem, room_response(response)) for response in responses]
+
+
+@group.command()
+def show(
+    file: Annotated[str, typer.Argument(help="An impulse response, or a room's name.")],
+    channel: Annotated[int, typer.Option(help="The channel, counted from 1.")] = 1,
+    thirds: Annotated[bool, typer.Option("--thirds", help="Third octaves in place of octaves.")] = False,
+    json: Json = False,
+) -> None:
+    """Print a response's ISO 3382 parameters."""
+    from taptone.dsp.rooms.acoustics import measure_acoustics
+    from taptone.dsp.rooms.survey import missing_values, parameter_table
+    from taptone.presets.rooms.library import room_response
+
+    response = room_response(file)
+    acoustics = measure_acoustics(response, channel - 1, 3 if thirds else 1)
+    if json:
+        print_json(
+            {"file": file, "channel": channel, "sample_rate": response.sample_rate, **acoustics.to_json()}
+        )
+        return
+    print_table(*parameter_table(acoustics), title=file)
+    for line in missing_values(acoustics):
+        print(line)
+
+
+@group.command()
+def judge(
+    responses: Responses,
+    use: Annotated[
+        Literal["listening", "classroom"], typer.Option(help="What the room is for.")
+    ] = "listening",
+    size: Annotated[
+        tuple[float, float, float] | None, typer.Option(metavar="L W H", help="The room's size in metres.")
+    ] = None,
+    volume: Annotated[float | None, typer.Option(help="Or its volume, in cubic metres.")] = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report.")] = None,
+    json: Json = False,
+    force: Force = False,
+) -> None:
+    """Compare a room with the target for its use, and say what would mend it."""
+    from dataclasses import asdict
+
+    from taptone.dsp.rooms import resonances, targets
+    from taptone.dsp.rooms.design import shoebox_volume_m3
+    from taptone.dsp.rooms.survey import mean_reverberation_s
+    from taptone.presets.rooms.recognition import RECOGNITION_HEADER, recognition_rows, save_report
+
+    if (size is None) == (volume is None):
+        raise TaptoneError("The target depends on the room's volume. Give either --size L W H or --volume.")
+    positions = read_positions(responses)
+    times_s = mean_reverberation_s(positions)
+    judgement = targets.judge(times_s, targets.Use(use), shoebox_volume_m3(size) if size else volume or 0)
+    modes = resonances.find_room_modes(positions[0].samples, positions[0].response.sample_rate, size)
+    if report:
+        save_report(report, positions, judgement, size, overwrite=force)
+        note(f"Wrote {report}.")
+    if json:
+        print_json({**asdict(judgement), "reverberation_s": times_s, "modes": list(map(asdict, modes))})
+        return
+    print(judgement.headline, f"Target: {judgement.target.describe()}", *judgement.advice, "", sep="\n")
+    print_table(["Octave (Hz)", *map(str, times_s)], [["Reverberation (s)", *times_s.values()]])
+    print_table(resonances.MODE_HEADER, resonances.mode_rows(modes), title="\nLow modes")
+    print_table(RECOGNITION_HEADER, recognition_rows(positions[0].response), title="\nMaterial recognition")
+
+
+@group.command()
+def export(
+    responses: Responses,
+    out: Annotated[Path, typer.Argument(help=".wav (response), .txt (for REW) or .csv (parameters).")],
+    force: Force = False,
+) -> None:
+    """Write responses in a form that other programs read."""
+    from taptone.dsp.rooms.exports import export_measurements
+
+    export_measurements(out, read_positions(responses), overwrite=force)
+    note(f"Wrote {out}.")

@@ -1,0 +1,200 @@
+"""`taptone room measure`, `latency` and `calibrate` play sound; `sweep` and `import` work with files."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from taptone.commands.console import Force, Json, note, print_json, progress_bar
+from taptone.dsp.errors import TaptoneError
+
+if TYPE_CHECKING:
+    from taptone.dsp.rooms.takes import Measurement
+    from taptone.realtime.engine import Engine
+
+group = typer.Typer()
+
+Out = Annotated[Path, typer.Argument(metavar="OUT.wav", help="Where the response is saved.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Play without asking first.")]
+Input = Annotated[str, typer.Option("--input", metavar="DEVICE", help="Part of the input device's name.")]
+Output = Annotated[str, typer.Option("--output", metavar="DEVICE", help="Part of the output device's name.")]
+Channel = Annotated[int, typer.Option(min=1, help="The microphone's channel, counted from 1.")]
+MicCal = Annotated[Path | None, typer.Option(metavar="FILE", help="A microphone calibration to subtract.")]
+Seconds = Annotated[float, typer.Option(help="The sweep's length. Each doubling gains 3 dB on the noise.")]
+Tail = Annotated[
+    float, typer.Option(help="Seconds left for the room to ring: its reverberation time or more.")
+]
+
+
+@group.command()
+def measure(
+    out: Out,
+    yes: Yes = False,
+    mic_cal: MicCal = None,
+    loudspeaker: Annotated[Literal["left", "right", "both"], typer.Option(help="Which plays.")] = "left",
+    repeats: Annotated[int, typer.Option(help="Sweeps to average.")] = 1,
+    seconds: Seconds = 5.0,
+    level: Annotated[float, typer.Option(help="The loudest the sweep may be, in dBFS.")] = -18.0,
+    corrected: Annotated[bool, typer.Option("--corrected", help="Measure through the output's EQ.")] = False,
+    input_name: Input = "",
+    output_name: Output = "",
+    channel: Channel = 1,
+    json: Json = False,
+    force: Force = False,
+) -> None:
+    """Sweep a loudspeaker and save the room's response. A calibration is remembered for the device."""
+    from taptone.dsp.rooms.curve_files import read_microphone
+    from taptone.presets.profiles import StoredCurve, edit_input_profile, output_profile
+    from taptone.realtime.measuring import SweepPlan, device_names, measure_room
+
+    _check_destination(out, force)
+    plan = SweepPlan(loudspeaker, repeats, seconds, level, corrected)
+    microphone = StoredCurve.of(read_microphone(mic_cal), mic_cal.name) if mic_cal else None
+    with _playing("A sweep", yes, input_name, output_name, channel) as engine:
+        input_name, output_name = device_names(engine)
+        if corrected and output_profile(output_name).equalisation is None:
+            raise TaptoneError(
+                f"{output_name} has no EQ to measure through. Set one with `room profile --eq`."
+            )
+        if microphone:
+            with edit_input_profile(input_name) as profile:
+                profile.microphone = microphone
+            note(f"{microphone.name} is remembered for {input_name}.")
+        with progress_bar("Measuring") as progress:
+            measurement = measure_room(engine, plan, progress)
+    _save(measurement, out, json, force)
+
+
+@group.command()
+def sweep(
+    out: Annotated[Path, typer.Argument(metavar="OUT.wav", help="Where the sweep is saved.")],
+    seconds: Seconds = 5.0,
+    tail: Tail = 2.5,
+    force: Force = False,
+) -> None:
+    """Save the sweep, to be played and recorded with other equipment."""
+    from taptone.dsp.audio import Sound
+    from taptone.dsp.files.sounds import write_sound
+    from taptone.dsp.rooms.sweep import Sweep
+
+    made = Sweep(duration_s=seconds, tail_s=tail)
+    write_sound(out, Sound(made.signal(), made.sample_rate), overwrite=force)
+    note(
+        f"Record all of {out}, then: taptone room import RECORDING OUT.wav --seconds {seconds:g} --tail {tail:g}"
+    )
+
+
+@group.command("import")
+def import_recording(
+    recording: Annotated[Path, typer.Argument(help="A recording of the saved sweep, or of a clap.")],
+    out: Out,
+    clap: Annotated[bool, typer.Option("--clap", help="It is a hand clap or a balloon.")] = False,
+    seconds: Seconds = 5.0,
+    tail: Tail = 2.5,
+    mic_cal: MicCal = None,
+    json: Json = False,
+    force: Force = False,
+) -> None:
+    """Get a response from the first channel of a recording made elsewhere."""
+    from taptone.dsp.files.sounds import read_sound
+    from taptone.dsp.rooms.curve_files import read_microphone
+    from taptone.dsp.rooms.sweep import Sweep
+    from taptone.dsp.rooms.takes import LONGEST_RECORDING_S, measure_clap, measure_recorded_sweep
+
+    _check_destination(out, force)
+    sound = read_sound(recording, max_duration_s=LONGEST_RECORDING_S)
+    measurement = (
+        measure_clap(sound) if clap else measure_recorded_sweep(sound, Sweep(duration_s=seconds, tail_s=tail))
+    )
+    _save(measurement.calibrated(read_microphone(mic_cal)) if mic_cal else measurement, out, json, force)
+
+
+@group.command()
+def latency(
+    yes: Yes = False,
+    input_name: Input = "",
+    output_name: Output = "",
+    channel: Channel = 1,
+    json: Json = False,
+) -> None:
+    """Measure the round trip from the output to the input, through a loopback cable."""
+    from taptone.realtime.measuring import measure_latency_s
+
+    with (
+        _playing("A short sweep", yes, input_name, output_name, channel) as engine,
+        progress_bar("Timing") as progress,
+    ):
+        latency_s = measure_latency_s(engine, progress)
+        frames = round(latency_s * engine.sample_rate)
+    if json:
+        print_json({"latency_s": latency_s, "latency_frames": frames})
+    else:
+        print(f"Round trip: {1000 * latency_s:.2f} ms ({frames} frames)")
+
+
+@group.command()
+def calibrate(
+    meter: Annotated[
+        float | None, typer.Option(metavar="DB", help="The meter's reading; otherwise asked for.")
+    ] = None,
+    calibrator: Annotated[
+        bool,
+        typer.Option("--calibrator", help="Play nothing: listen to a calibrator or another steady sound."),
+    ] = False,
+    yes: Yes = False,
+    input_name: Input = "",
+    output_name: Output = "",
+    channel: Channel = 1,
+) -> None:
+    """Calibrate the input and playback levels from one reading of a meter, in dB(A), beside the microphone."""
+    from taptone.realtime.measuring import calibrate_level, hear_level
+
+    if meter is None and not sys.stdin.isatty():
+        raise TaptoneError("There is no terminal to ask for the meter's reading. Add --meter DB.")
+    with _playing("Steady noise", yes or calibrator, input_name, output_name, channel) as engine:
+        with progress_bar("Read your meter") as progress:
+            heard = hear_level(engine, not calibrator, progress)
+        reading_db = typer.prompt("My meter reads (dB)", type=float, err=True) if meter is None else meter
+        print(calibrate_level(engine, heard, reading_db).statement)
+
+
+@contextmanager
+def _playing(sound: str, yes: bool, input_name: str, output_name: str, channel: int) -> Iterator["Engine"]:
+    """A running engine, once the user has agreed to the sound."""
+    from taptone.realtime.devices import DeviceChoice
+    from taptone.realtime.engine import Engine
+
+    warning = f"{sound} will play. Turn the loudspeakers down a little and take headphones off."
+    if not yes and not sys.stdin.isatty():
+        raise TaptoneError(f"{warning} Then add --yes.")
+    if not yes:
+        typer.confirm(f"{warning} Ready?", abort=True, err=True)
+    with Engine(DeviceChoice(input_name, output_name)) as engine:
+        engine.use_microphone(channel - 1)
+        yield engine
+
+
+def _check_destination(out: Path, force: bool) -> None:
+    from taptone.dsp.files.atomic import check_writable
+
+    if out.suffix.lower() != ".wav":
+        raise TaptoneError(f"A response is saved as WAV. End {out} in .wav.")
+    check_writable(out, overwrite=force)
+
+
+def _save(measurement: "Measurement", out: Path, json: bool, force: bool) -> None:
+    from taptone.dsp.files.sounds import write_sound
+    from taptone.dsp.rooms.acoustics import measure_acoustics
+
+    write_sound(out, measurement.response, overwrite=force)
+    reverberation_s = measure_acoustics(measurement.response).reverberation_s
+    if json:
+        facts = {key: value for key, value in vars(measurement).items() if key != "response"}
+        print_json({"file": str(out), "reverberation_s": reverberation_s, **facts})
+        return
+    print(f"Saved {out}." + (f" Reverberation time: {reverberation_s:.2f} s." if reverberation_s else ""))
+    for line in measurement.describe():
+        note(line)

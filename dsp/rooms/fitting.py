@@ -1,0 +1,182 @@
+"""Fitting a correction that brings a measured response towards a target curve.
+
+Peaks are cut freely. A boost is limited, and is withheld from a null, which swallows any power put
+into it and moves with the listener, and from wherever the loudspeaker has given up.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from taptone.dsp.audio import ANALYSIS_RATE, Floats
+from taptone.dsp.effects.biquads import Band
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.rooms.correction import Correction
+from taptone.dsp.rooms.curve_files import read_curve
+from taptone.dsp.rooms.curves import GRID_HZ, Curve
+from taptone.dsp.rooms.limits import require_within
+
+TARGET_CURVES = {
+    "flat": Curve(np.array([20.0, 20_000.0]), np.array([0.0, 0.0])),
+    "tilted": Curve(np.array([20.0, 20_480.0]), np.array([5.0, -5.0])),  # 1 dB an octave
+    "warm": Curve(np.array([60.0, 200.0, 2000.0, 20_000.0]), np.array([4.0, 0.0, 0.0, -3.0])),
+}
+FIT_SMOOTHING_OCTAVES = 1 / 12  # of the response that is fitted
+REFERENCE_BAND_HZ = (200.0, 2000.0)  # the target is laid at the measured level here
+DEEPEST_CUT_DB = 18.0
+NULL_DEPTHS_DB = (3.0, 6.0)  # below the octave around: the boost fades out between these
+ROLL_OFF_DEPTHS_DB = (9.0, 15.0)  # of that octave below the target: likewise
+EDGE_OCTAVES = 1 / 3
+MODAL_LIMIT_HZ = (300.0, 600.0)  # above this, fine detail belongs to one seat only and is left alone
+
+CUT_Q_LIMITS = (0.5, 16.0)
+LARGEST_BOOST_Q = 4.0  # a narrower boost rings audibly
+OVERSHOOT_WEIGHT = 10.0
+WORTHWHILE_DB = 0.03  # a band must lower the RMS error by this much
+
+
+@dataclass(frozen=True)
+class FitLimits:
+    band_hz: tuple[float, float] = (30.0, 300.0)
+    largest_boost_db: float = 3.0
+    most_bands: int = 12
+
+    def __post_init__(self) -> None:
+        require_within("The lowest corrected frequency", self.band_hz[0], (20, 10_000), " Hz")
+        require_within(
+            "The highest corrected frequency", self.band_hz[1], (2 * self.band_hz[0], 20_000), " Hz"
+        )
+        require_within("The largest boost", self.largest_boost_db, (0, 9), " dB")
+        require_within("The number of bands", self.most_bands, (1, 20))
+
+
+def target_curve(name_or_path: str) -> Curve:
+    """One of `TARGET_CURVES`, or the user's own from a file."""
+    if name_or_path.casefold() in TARGET_CURVES:
+        return TARGET_CURVES[name_or_path.casefold()]
+    if not Path(name_or_path).exists():
+        raise TaptoneError(
+            f"There is no target {name_or_path!r}. Choose {', '.join(TARGET_CURVES)} or a file."
+        )
+    return read_curve(Path(name_or_path))
+
+
+def levelled_target(measured: Curve, target: Curve) -> Curve:
+    """The target at the measured midrange level."""
+    offset_db = np.mean(measured.within(REFERENCE_BAND_HZ) - target.within(REFERENCE_BAND_HZ))
+    return Curve(measured.frequencies_hz, target.at(measured.frequencies_hz) + offset_db)
+
+
+def deviation_db(measured: Curve, target: Curve, band_hz: tuple[float, float]) -> float:
+    """The RMS distance from the target, laid at the measured midrange level, over a band."""
+    errors_db = measured.within(band_hz) - levelled_target(measured, target).within(band_hz)
+    return float(np.sqrt(np.mean(errors_db**2)))
+
+
+def fit_fir(measured: Curve, target: Curve, limits: FitLimits) -> Correction:
+    """A curve for a minimum-phase filter, from a response smoothed to `FIT_SMOOTHING_OCTAVES`."""
+    wanted_db, _ = _wanted_gains_db(measured, target, limits)
+    return Correction("Room FIR", curve=Curve(GRID_HZ, wanted_db))
+
+
+def fit_equaliser(measured: Curve, target: Curve, limits: FitLimits) -> Correction:
+    """Peaking bands, added one by one where most is left to do, and all refitted after each."""
+    wanted_db, ceiling_db = _wanted_gains_db(measured, target, limits)
+    fit = _PeakFit(wanted_db, ceiling_db, limits)
+    peaks = np.empty((0, 3))
+    while len(peaks) < limits.most_bands:
+        trials = (fit.refined(np.vstack([peaks, guess])) for guess in fit.next_peaks(peaks))
+        better = next(
+            (trial for trial in trials if fit.error_db(trial) < fit.error_db(peaks) - WORTHWHILE_DB), None
+        )
+        if better is None:
+            break
+        peaks = better
+    if not len(peaks):
+        raise TaptoneError(
+            "The response already follows the target, or misses it only in nulls. Leave it as it is."
+        )
+    bands = (_band(peak) for peak in peaks[np.argsort(peaks[:, 0])])
+    rounded = (
+        Band("peak", round(band.frequency_hz, 1), round(band.gain_db, 1), round(band.q, 2)) for band in bands
+    )
+    return Correction("Room EQ", bands=tuple(rounded))
+
+
+def _wanted_gains_db(measured: Curve, target: Curve, limits: FitLimits) -> tuple[Floats, Floats]:
+    """The gain that should be applied at each point of `GRID_HZ`, and the most that may be."""
+    target_db = levelled_target(measured, target).at(GRID_HZ)
+    detail = np.interp(GRID_HZ, MODAL_LIMIT_HZ, (1, 0))
+    fine_db = detail * measured.at(GRID_HZ) + (1 - detail) * measured.smoothed(1 / 3).at(GRID_HZ)
+    broad_db = measured.smoothed(1).at(GRID_HZ)
+
+    octaves_outside = np.maximum(np.log2(limits.band_hz[0] / GRID_HZ), np.log2(GRID_HZ / limits.band_hz[1]))
+    in_band = np.interp(octaves_outside, (0, EDGE_OCTAVES), (1, 0))
+    not_a_null = np.interp(np.minimum(broad_db, target_db) - fine_db, NULL_DEPTHS_DB, (1, 0))
+    reproduced = np.interp(target_db - broad_db, ROLL_OFF_DEPTHS_DB, (1, 0))
+    ceiling_db = limits.largest_boost_db * not_a_null * reproduced
+    return np.clip(target_db - fine_db, -DEEPEST_CUT_DB, ceiling_db) * in_band, ceiling_db
+
+
+def _band(peak: Floats) -> Band:
+    return Band("peak", float(np.exp(peak[0])), float(peak[1]), float(np.exp(peak[2])))
+
+
+class _PeakFit:
+    """Least squares over rows of (log frequency, gain in dB, log Q)."""
+
+    def __init__(self, wanted_db: Floats, ceiling_db: Floats, limits: FitLimits) -> None:
+        nearby = np.flatnonzero((limits.band_hz[0] / 4 < GRID_HZ) & (4 * limits.band_hz[1] > GRID_HZ))[::2]
+        self.frequencies_hz, self.wanted_db, self.ceiling_db = (
+            GRID_HZ[nearby],
+            wanted_db[nearby],
+            ceiling_db[nearby],
+        )
+        self.limits = limits
+
+    def error_db(self, peaks: Floats) -> float:
+        return float(np.sqrt(2 * np.mean(self._residuals(peaks) ** 2)))
+
+    def next_peaks(self, peaks: Floats) -> list[Floats]:
+        """A cut and a boost, each where it is most needed, the more needed first."""
+        left_db = self.wanted_db - self._gains_db(peaks)
+        places = sorted((np.argmin(left_db), np.argmax(left_db)), key=lambda place: -abs(left_db[place]))
+        return [np.array([np.log(self.frequencies_hz[place]), left_db[place], np.log(4)]) for place in places]
+
+    def refined(self, peaks: Floats) -> Floats:
+        from scipy.optimize import least_squares
+
+        lowest, highest = np.array([self._bounds(boost=peak[1] > 0) for peak in peaks]).transpose(1, 0, 2)
+        start, bounds = np.clip(peaks, lowest, highest).ravel(), (lowest.ravel(), highest.ravel())
+        solution = least_squares(self._residuals, start, self._jacobian, bounds, ftol=1e-3, max_nfev=40)
+        return np.asarray(solution.x).reshape(-1, 3)
+
+    def _bounds(self, boost: bool) -> tuple[Floats, Floats]:
+        low, high = np.log(self.limits.band_hz)
+        least_db, most_db = (0, self.limits.largest_boost_db + 1e-3) if boost else (-DEEPEST_CUT_DB, 0)
+        largest_q = LARGEST_BOOST_Q if boost else CUT_Q_LIMITS[1]
+        return np.array([low, least_db, np.log(CUT_Q_LIMITS[0])]), np.array(
+            [high, most_db, np.log(largest_q)]
+        )
+
+    def _gains_db(self, peaks: Floats) -> Floats:
+        gains_db = np.zeros(len(self.frequencies_hz))
+        for peak in peaks.reshape(-1, 3):
+            gains_db += _band(peak).response_db(self.frequencies_hz, ANALYSIS_RATE)
+        return gains_db
+
+    def _residuals(self, peaks: Floats) -> Floats:
+        gains_db = self._gains_db(peaks)
+        overshoot_db = np.maximum(gains_db - self.ceiling_db, 0)
+        return np.concatenate([gains_db - self.wanted_db, OVERSHOOT_WEIGHT * overshoot_db])
+
+    def _jacobian(self, peaks: Floats) -> Floats:
+        """By differences. Gains in dB add, so each band's slopes need only that band."""
+        step = 1e-4
+        slopes = []
+        for peak in peaks.reshape(-1, 3):
+            here_db = self._gains_db(peak)
+            slopes += [(self._gains_db(peak + nudge) - here_db) / step for nudge in step * np.eye(3)]
+        overshooting = OVERSHOOT_WEIGHT * (self._gains_db(peaks) > self.ceiling_db)
+        return np.hstack([slopes, slopes * overshooting]).T

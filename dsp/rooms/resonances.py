@@ -1,0 +1,118 @@
+"""The low modes of a room: how the spectrum dies away, and the peaks that stand out of it."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
+
+from taptone.dsp.audio import Floats, Mono, to_db
+from taptone.dsp.rooms.conditioning import find_onset
+from taptone.dsp.rooms.curves import POINTS_PER_OCTAVE, frequency_response
+from taptone.dsp.rooms.simulation import SPEED_OF_SOUND_M_S
+
+MODE_BAND_HZ = (25.0, 300.0)
+LEAST_HEIGHT_DB = 4.0
+MOST_MODES = 8
+NEIGHBOURHOOD = POINTS_PER_OCTAVE // 12  # a mode is the highest point within a semitone
+WIDTH_TIME_PRODUCT = 2.2  # of a resonance: its half-power width times its reverberation time
+MATCH_TOLERANCE = 0.03
+HIGHEST_ORDER = 4
+MODE_HEADER = ("Mode (Hz)", "Height (dB)", "Decay (s)", "Half waves along L, W, H")
+
+WATERFALL_BAND_HZ = (20.0, 1000.0)
+WATERFALL_WINDOW_S = 0.25
+WATERFALL_SLICES = 80
+WATERFALL_POINTS = 300
+
+
+@dataclass(frozen=True)
+class RoomMode:
+    """A peak, its height over the octave around it, and the reverberation time that its width implies.
+
+    The time is short if two modes merge, and a chance peak in a large room looks like a mode.
+    `order` counts half waves along the length, width and height, if the size is known and explains it.
+    """
+
+    frequency_hz: float
+    height_db: float
+    reverberation_s: float
+    order: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Waterfall:
+    """`levels_db[frequency, time]`, re the highest. The frequencies are evenly spaced in octaves."""
+
+    frequencies_hz: Floats
+    times_s: Floats
+    levels_db: Floats
+
+
+def find_room_modes(
+    response: Mono, sample_rate: int, size_m: tuple[float, float, float] | None = None
+) -> list[RoomMode]:
+    """The most prominent resonances from 25 to 300 Hz, by rising frequency."""
+    fine = frequency_response(response, sample_rate, octaves=1 / POINTS_PER_OCTAVE)
+    heights_db = fine.levels_db - fine.smoothed(1).levels_db
+    nearby_db = sliding_window_view(np.pad(fine.levels_db, NEIGHBOURHOOD, "edge"), 2 * NEIGHBOURHOOD + 1)
+    in_band = (fine.frequencies_hz >= MODE_BAND_HZ[0]) & (fine.frequencies_hz <= MODE_BAND_HZ[1])
+    peaks = np.flatnonzero(
+        in_band & (fine.levels_db == nearby_db.max(axis=1)) & (heights_db >= LEAST_HEIGHT_DB)
+    )
+    modes = []
+    for peak in np.sort(peaks[np.argsort(-heights_db[peaks])][:MOST_MODES]):
+        frequency_hz = float(fine.frequencies_hz[peak])
+        width_hz = _half_power_width_hz(fine.frequencies_hz, fine.levels_db, peak)
+        order = size_m and _nearest_order(frequency_hz, size_m)
+        modes.append(RoomMode(frequency_hz, float(heights_db[peak]), WIDTH_TIME_PRODUCT / width_hz, order))
+    return modes
+
+
+def mode_rows(modes: list[RoomMode]) -> list[list[str]]:
+    """Rows for `MODE_HEADER`."""
+    return [
+        [
+            f"{mode.frequency_hz:.1f}",
+            f"{mode.height_db:+.1f}",
+            f"{mode.reverberation_s:.2f}",
+            ", ".join(map(str, mode.order or "–")),
+        ]
+        for mode in modes
+    ]
+
+
+def waterfall(response: Mono, sample_rate: int, duration_s: float) -> Waterfall:
+    """The spectrum of a window that starts ever later in the response."""
+    length = round(WATERFALL_WINDOW_S * sample_rate)
+    rise = length // 10
+    window = np.concatenate([np.hanning(2 * rise)[:rise], np.hanning(2 * length)[length:]]).astype(np.float32)
+    times_s = np.linspace(0, duration_s, WATERFALL_SLICES)
+    starts = find_onset(response) + np.round(times_s * sample_rate).astype(int)
+    padded = np.pad(response, (rise, starts[-1] + length))
+    size = fft.next_fast_len(2 * len(window), real=True)
+    bins_hz = fft.rfftfreq(size, 1 / sample_rate)
+    frequencies_hz = np.geomspace(*WATERFALL_BAND_HZ, WATERFALL_POINTS)
+    spectra = np.abs(fft.rfft(sliding_window_view(padded, len(window))[starts] * window, size))
+    levels_db = to_db(np.column_stack([np.interp(frequencies_hz, bins_hz, spectrum) for spectrum in spectra]))
+    return Waterfall(frequencies_hz, times_s, levels_db - levels_db.max())
+
+
+def _half_power_width_hz(frequencies_hz: Floats, levels_db: Floats, peak: int) -> float:
+    """Twice the distance to the nearer half-power point, since a neighbour may prop up the other side."""
+    half_power_db = levels_db[peak] - 3.01
+    distances_hz = []
+    for side in (slice(peak, None), slice(peak, None, -1)):
+        falling_db = np.minimum.accumulate(levels_db[side])
+        edge_hz = np.interp(-half_power_db, -falling_db, frequencies_hz[side])
+        distances_hz.append(float(abs(edge_hz - frequencies_hz[peak])))
+    return 2 * min(distances_hz)
+
+
+def _nearest_order(frequency_hz: float, size_m: tuple[float, float, float]) -> tuple[int, ...] | None:
+    """The lowest-order mode of a rigid shoebox that lies close to a frequency."""
+    orders = np.array(list(itertools.product(range(HIGHEST_ORDER + 1), repeat=3)))
+    errors = np.abs(SPEED_OF_SOUND_M_S / 2 * np.linalg.norm(orders / size_m, axis=1) / frequency_hz - 1)
+    best = int(np.argmin(errors + orders.sum(axis=1) + 100 * (errors > MATCH_TOLERANCE)))
+    return tuple(orders[best].tolist()) if errors[best] <= MATCH_TOLERANCE else None

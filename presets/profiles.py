@@ -1,0 +1,130 @@
+"""What is remembered for each audio device, by its name: calibration, correction and volume."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from taptone.dsp.descriptors.calibration import PA_PER_UNIT_RANGE, Calibration
+from taptone.dsp.effects.biquads import Band
+from taptone.dsp.rooms.correction import Correction
+from taptone.dsp.rooms.curves import Curve
+from taptone.presets.documents import Document, Section, edit_document, load_or_default
+from taptone.presets.folders import user_folder
+
+
+class StoredCurve(Section):
+    name: str
+    frequencies_hz: list[Annotated[float, Field(gt=0)]] = Field(min_length=2)
+    levels_db: list[float]
+
+    @model_validator(mode="after")
+    def _is_a_curve(self) -> Self:
+        if (
+            len(self.frequencies_hz) != len(self.levels_db)
+            or sorted(self.frequencies_hz) != self.frequencies_hz
+        ):
+            raise ValueError("the frequencies must rise, and each needs one level")
+        return self
+
+    @classmethod
+    def of(cls, curve: Curve, name: str) -> Self:
+        frequencies_hz, levels_db = curve.frequencies_hz.round(4).tolist(), curve.levels_db.round(4).tolist()
+        return cls(name=name, frequencies_hz=frequencies_hz, levels_db=levels_db)
+
+    def curve(self) -> Curve:
+        return Curve(np.array(self.frequencies_hz), np.array(self.levels_db))
+
+
+class StoredCorrection(Section):
+    name: str
+    bands: tuple[Band, ...] = ()
+    curve: StoredCurve | None = None
+    preamp_db: float = 0.0
+
+
+class InputProfile(Section):
+    """`pascals_per_unit` is None until the level is calibrated, and holds only while the gain is left alone."""
+
+    pascals_per_unit: float | None = Field(default=None, ge=PA_PER_UNIT_RANGE[0], le=PA_PER_UNIT_RANGE[1])
+    microphone: StoredCurve | None = None
+
+    def describe(self) -> list[str]:
+        level = Calibration(self.pascals_per_unit)
+        return [
+            f"Microphone calibration: {self.microphone.name}"
+            if self.microphone
+            else "No microphone calibration",
+            f"0 dBFS in is {level.full_scale_db_spl:.1f} dB SPL"
+            if level.is_calibrated
+            else "Levels read dBFS",
+        ]
+
+
+class OutputProfile(Section):
+    """`full_scale_db_spl` is the level at the listener of a signal at 0 dBFS RMS, once calibrated."""
+
+    kind: Literal["loudspeakers", "headphones"] = "loudspeakers"
+    volume_db: float = 0.0
+    full_scale_db_spl: float | None = None
+    equalisation: StoredCorrection | None = None
+
+    def describe(self) -> list[str]:
+        level_db = self.full_scale_db_spl
+        return [
+            f"EQ: {self.equalisation.name}" if self.equalisation else "No EQ",
+            f"0 dBFS out is {level_db:.1f} dB SPL" if level_db else "Playback level not calibrated",
+            f"Volume {self.volume_db:g} dB",
+        ]
+
+    def correction(self) -> Correction | None:
+        if (stored := self.equalisation) is None:
+            return None
+        return Correction(
+            stored.name, stored.bands, stored.curve.curve() if stored.curve else None, stored.preamp_db
+        )
+
+    def set_correction(self, correction: Correction | None) -> None:
+        if correction is None:
+            self.equalisation = None
+            return
+        curve = StoredCurve.of(correction.curve, correction.name) if correction.curve else None
+        self.equalisation = StoredCorrection(
+            name=correction.name, bands=correction.bands, curve=curve, preamp_db=correction.preamp_db
+        )
+
+
+class Profiles(Document):
+    inputs: dict[str, InputProfile] = Field(default_factory=dict)
+    outputs: dict[str, OutputProfile] = Field(default_factory=dict)
+
+
+def all_profiles() -> Profiles:
+    return load_or_default(_path(), Profiles)
+
+
+def input_profile(device_name: str) -> InputProfile:
+    return all_profiles().inputs.get(device_name, InputProfile())
+
+
+def output_profile(device_name: str) -> OutputProfile:
+    return all_profiles().outputs.get(device_name, OutputProfile())
+
+
+@contextmanager
+def edit_input_profile(device_name: str) -> Iterator[InputProfile]:
+    with edit_document(_path(), Profiles) as profiles:
+        yield profiles.inputs.setdefault(device_name, InputProfile())
+
+
+@contextmanager
+def edit_output_profile(device_name: str) -> Iterator[OutputProfile]:
+    with edit_document(_path(), Profiles) as profiles:
+        yield profiles.outputs.setdefault(device_name, OutputProfile())
+
+
+def _path() -> Path:
+    return user_folder() / "profiles.json"
