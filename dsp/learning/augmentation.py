@@ -8,7 +8,8 @@ import soxr
 from scipy import fft
 
 from taptone.dsp.audio import ANALYSIS_RATE, Floats, Mono, from_db
-from taptone.dsp.rooms.simulation import random_design, simulate_room
+from taptone.dsp.rooms.design import random_design
+from taptone.dsp.rooms.simulation import simulate_room
 
 ROOM_COUNT = 120
 NOISE_LENGTH = 2**19

@@ -1,0 +1,112 @@
+"""What is known of the room that a strike is heard in.
+
+Listeners compensate for a room that they stay in (Koumura and Furukawa 2017). The material model does so
+by being told the room's decay and colour, taken from its response or guessed from the last few strikes.
+"""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy import fft
+
+from taptone.dsp.audio import ANALYSIS_RATE, Floats, Mono, power_to_db
+from taptone.dsp.learning.network import Network
+from taptone.dsp.material.features import strike_features
+from taptone.dsp.rooms.conditioning import find_onset
+from taptone.dsp.rooms.decay import find_decay
+from taptone.dsp.strikes.recording import Recording
+
+REMEMBERED_STRIKES = 5
+#: A room with a shorter reverberation time, or a weaker tail, counts as no room at all.
+DRY_TIME_S = 0.08
+DRY_TAIL_DB = -30.0
+LONGEST_TIME_S = 10.0
+TAIL_START = round(0.02 * ANALYSIS_RATE)
+#: The edges of bass, middle and treble.
+COLOUR_EDGES_HZ = (125.0, 500.0, 2500.0, 10_000.0)
+#: Decibels are divided by these for the networks, which like numbers of about 1.
+TAIL_UNIT_DB, COLOUR_UNIT_DB = 10.0, 6.0
+VECTOR_LENGTH = 4
+
+
+@dataclass(frozen=True)
+class RoomEstimate:
+    """A room's decay and colour."""
+
+    reverberation_time_s: float = DRY_TIME_S
+    tail_db: float = DRY_TAIL_DB  #: The share of the energy that comes after 20 ms.
+    bass_db: float = 0.0  #: Against the middle of the spectrum.
+    treble_db: float = 0.0
+    known: bool = True  #: Taken from the room's response, rather than guessed from strikes.
+
+    @classmethod
+    def of_response(cls, response: Mono) -> Self:
+        """Measure an impulse response at the analysis rate."""
+        if not response.any():
+            return cls()
+        response = response[find_onset(response) :]
+        power = np.square(response, dtype=np.float64)
+        decay = find_decay(power, ANALYSIS_RATE)
+        tail_db = max(float(power_to_db(power[TAIL_START:].sum() / power.sum())), DRY_TAIL_DB)
+        line = decay.fit(tail_db - 3, tail_db - 18) if decay else None
+        time_s = np.clip(line.reverberation_s if line else DRY_TIME_S, DRY_TIME_S, LONGEST_TIME_S)
+        spectrum = np.abs(fft.rfft(response, ANALYSIS_RATE // 2).astype(np.complex128)) ** 2  # 2 Hz a bin
+        _, *bands, _ = np.split(spectrum, [round(edge_hz / 2) for edge_hz in COLOUR_EDGES_HZ])
+        bass_db, middle_db, treble_db = (float(power_to_db(band.mean())) for band in bands)
+        return cls(float(time_s), tail_db, bass_db - middle_db, treble_db - middle_db)
+
+    @classmethod
+    def guessed(cls, vector: Floats) -> Self:
+        """Undo `vector`."""
+        log_time, tail, bass, treble = vector.tolist()
+        time_s = min(max(math.exp(log_time), DRY_TIME_S), LONGEST_TIME_S)
+        return cls(
+            time_s, min(tail * TAIL_UNIT_DB, 0.0), bass * COLOUR_UNIT_DB, treble * COLOUR_UNIT_DB, False
+        )
+
+    def vector(self) -> Floats:
+        colour = (self.bass_db / COLOUR_UNIT_DB, self.treble_db / COLOUR_UNIT_DB)
+        return np.array([math.log(self.reverberation_time_s), self.tail_db / TAIL_UNIT_DB, *colour])
+
+    def describe(self) -> str:
+        origin = "Known room" if self.known else "Estimated from the last strikes"
+        return (
+            f"{origin}: decay {self.reverberation_time_s:.1f} s, "
+            f"bass {round(self.bass_db):+d} dB, treble {round(self.treble_db):+d} dB"
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "reverberation_time_s": round(self.reverberation_time_s, 2),
+            "tail_db": round(self.tail_db, 1),
+            "bass_db": round(self.bass_db, 1),
+            "treble_db": round(self.treble_db, 1),
+            "known": self.known,
+        }
+
+
+def room_context(room: RoomEstimate | None) -> Floats:
+    """Return the model's inputs about the room: a flag and a vector if it is known, and again if guessed."""
+    context = np.zeros((2, 1 + VECTOR_LENGTH))
+    if room is not None:
+        context[0 if room.known else 1] = [1.0, *room.vector()]
+    return context.ravel()
+
+
+class RoomTracker:
+    """Guesses the room from each strike, and averages the last few guesses.
+
+    One strike cannot tell a long ring from a long room. Strikes on different objects can.
+    """
+
+    def __init__(self, estimator: Network) -> None:
+        self._estimator = estimator
+        self._guesses: deque[Floats] = deque(maxlen=REMEMBERED_STRIKES)
+        self.estimate: RoomEstimate | None = None
+
+    def hear(self, recording: Recording) -> None:
+        self._guesses.append(self._estimator.outputs(strike_features(recording)))
+        self.estimate = RoomEstimate.guessed(np.mean(self._guesses, axis=0))

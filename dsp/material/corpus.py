@@ -1,0 +1,122 @@
+"""The tables of features that the material models are fitted to."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from taptone.dsp.audio import ANALYSIS_RATE, Mono
+from taptone.dsp.category.imitations import imitate
+from taptone.dsp.learning.augmentation import Augmenter
+from taptone.dsp.learning.manifest import Clip
+from taptone.dsp.learning.scoring import balanced_weights
+from taptone.dsp.material.examples import (
+    SETTING_COUNT,
+    false_starts,
+    heard_for_a_while,
+    setting,
+    staged,
+    synthetic,
+    varied,
+)
+from taptone.dsp.material.features import Features, strike_features
+from taptone.dsp.material.gate import gate_features
+from taptone.dsp.progress import Progress
+from taptone.dsp.strikes.cutting import EARLY_LENGTH
+from taptone.dsp.strikes.recording import Recording
+from taptone.dsp.verdict import MATERIALS
+
+SYNTHETIC = "(synthetic)"
+OTHER_MATERIAL = "other"
+#: Classes of sound that are no impact by category, yet are struck or hold strikes. The gate learns nothing from them.
+STRUCK_CLASSES = frozenset({"bell", "doorbell", "phone", "crackling_fire"})
+RUN_UP = round(0.002 * ANALYSIS_RATE)
+CUTS_PER_IMITATION = 6
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Rows of examples. `early` holds the gate's features, which begin with the early material features."""
+
+    early: Features
+    final: Features
+    labels: NDArray[np.str_]
+    sources: NDArray[np.str_]
+    settings: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[Features, Features, str, str, int]]) -> Self:
+        return cls(*map(np.array, zip(*rows, strict=True)))
+
+    def where(self, chosen: NDArray[np.bool_]) -> Self:
+        return type(self)(*(getattr(self, column.name)[chosen] for column in fields(self)))
+
+    def __add__(self, other: Self) -> Self:
+        names = [column.name for column in fields(self)]
+        return type(self)(*(np.concatenate([getattr(self, name), getattr(other, name)]) for name in names))
+
+
+def recorded_examples(
+    clips: Sequence[Clip], sounds: Sequence[Mono], count: int, progress: Progress
+) -> Examples:
+    """Stage recorded strikes, drawing every object of a material equally often."""
+    draw = Augmenter(1)
+    labels = [clip.label if clip.label in MATERIALS else OTHER_MATERIAL for clip in clips]
+    shares = balanced_weights(labels, [clip.group for clip in clips])
+    shares[np.array(labels) == OTHER_MATERIAL] /= 3  # Only the gate learns from them.
+    strikes = [np.concatenate([each.before[-RUN_UP:], each.samples]) for each in map(Recording.of, sounds)]
+
+    def strike() -> tuple[Mono, str, str]:
+        index = draw.random.choice(len(clips), p=shares / shares.sum())
+        return varied(strikes[index], draw), labels[index], clips[index].source
+
+    return Examples.of(_staged_rows(strike, count, draw, progress))
+
+
+def synthetic_examples(count: int, progress: Progress) -> Examples:
+    draw = Augmenter(2)
+
+    def strike() -> tuple[Mono, str, str]:
+        material = MATERIALS[draw.random.integers(len(MATERIALS))]
+        return synthetic(material, draw), material, SYNTHETIC
+
+    return Examples.of(_staged_rows(strike, count, draw, progress))
+
+
+def holds_no_strikes(clip: Clip) -> bool:
+    return clip.label != "impact" and clip.fields.get("source_class", "").casefold() not in STRUCK_CLASSES
+
+
+def false_examples(clips: Sequence[Clip], sounds: Sequence[Mono], count: int, progress: Progress) -> Examples:
+    """Cut the onsets that are no strikes from `count` scenes: half recorded, and half synthetic."""
+    draw = Augmenter(3)
+    shares = balanced_weights([clip.label for clip in clips], [clip.group for clip in clips])
+
+    def rows() -> Iterator[tuple[Features, Features, str, str, int]]:
+        for scene in range(count // 2):
+            progress(2 * scene / count)
+            if scene % CUTS_PER_IMITATION == 0:
+                imitation = imitate(
+                    str(draw.random.choice(["motor", "instrument", "other"], p=[0.2, 0.35, 0.45])),
+                    draw.random,
+                )
+            index = draw.random.choice(len(clips), p=shares)
+            for sound, source in ((imitation, SYNTHETIC), (sounds[index], clips[index].source)):
+                for recording in false_starts(sound, draw):
+                    yield gate_features(recording), np.zeros(0, np.float32), "", source, 0
+
+    return Examples.of(rows())
+
+
+def _staged_rows(
+    strike: Callable[[], tuple[Mono, str, str]], count: int, draw: Augmenter, progress: Progress
+) -> Iterator[tuple[Features, Features, str, str, int]]:
+    for index in range(count):
+        progress(index / count)
+        sound, label, source = strike()
+        place = int(draw.random.integers(SETTING_COUNT))
+        if recording := staged(sound, setting(place), draw):
+            early, final = recording.shortened(EARLY_LENGTH), heard_for_a_while(recording, draw)
+            yield gate_features(early), strike_features(final), label, source, place

@@ -1,0 +1,105 @@
+"""Training examples: recorded and synthetic sounds, put in random scenes and found by the real detector."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from taptone.dsp.audio import ANALYSIS_RATE, Mono, from_db
+from taptone.dsp.learning.augmentation import Augmenter, convolve, equalise
+from taptone.dsp.material.adaptation import RoomEstimate
+from taptone.dsp.material.everyday import everyday_strike
+from taptone.dsp.material.features import HEARD_LENGTH
+from taptone.dsp.strikes.cutting import EARLY_LENGTH, SHORTEST_GAP, StrikeCutter
+from taptone.dsp.strikes.recording import LEAD, Recording
+from taptone.dsp.verdict import MATERIALS
+
+SETTING_COUNT = 400
+#: Of every ten settings, this many have no room.
+DRY_IN_TEN = 4
+STRIKE_LENGTH = HEARD_LENGTH + LEAD
+#: A detected onset belongs to the strike if it is this many samples early or late at most.
+ONSET_TOLERANCE = (600, 4800)
+RESPONSE_LENGTH = round(1.2 * ANALYSIS_RATE)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A room, or none, with its own colour."""
+
+    response: Mono
+    room: RoomEstimate
+
+
+@cache
+def setting(number: int) -> Setting:
+    draw = Augmenter(number)
+    if number % 10 < DRY_IN_TEN:
+        return Setting(np.ones(1, np.float32), RoomEstimate())
+    response = equalise(draw.room(), draw.microphone_db() * draw.random.random())
+    return Setting(response[:RESPONSE_LENGTH], RoomEstimate.of_response(response))
+
+
+def varied(recorded: Mono, draw: Augmenter) -> Mono:
+    """Return a recorded strike as if its object were another size, and perhaps held more firmly."""
+    strike = Recording.at(draw.repitch(recorded), 0, STRIKE_LENGTH).samples
+    if draw.chance(0.4):
+        strike *= np.exp(-draw.between(1.0, 25.0) * np.arange(len(strike), dtype=np.float32) / ANALYSIS_RATE)
+    return strike / np.float32(np.abs(strike).max() + 1e-20)
+
+
+def synthetic(material: str, draw: Augmenter) -> Mono:
+    return everyday_strike(material, draw, STRIKE_LENGTH / ANALYSIS_RATE)
+
+
+def staged(strike: Mono, place: Setting, draw: Augmenter) -> Recording | None:
+    """Return a strike as the listener would cut it from a random scene, or None if it would miss it."""
+    scene, onset = _after_another(strike, draw) if draw.chance(0.2) else (np.pad(strike, (LEAD, 0)), LEAD)
+    if len(place.response) > 1:
+        scene = convolve(scene, place.response)
+    if draw.chance(0.8):
+        scene = draw.degrade(scene)
+    if onset == LEAD and draw.chance(0.3):  # A file that is trimmed to its strike.
+        scene[: LEAD - draw.random.integers(2400)] = 0
+    # Hearing only the end of what came before keeps its start from masking the strike.
+    skipped = onset - LEAD
+    opening = scene[skipped : onset + ONSET_TOLERANCE[1] + EARLY_LENGTH]
+    starts = (cut.start + skipped for cut in StrikeCutter().process(opening))
+    start = next(
+        (start for start in starts if -ONSET_TOLERANCE[0] <= start - onset <= ONSET_TOLERANCE[1]), None
+    )
+    return None if start is None else Recording.at(scene, start, start + HEARD_LENGTH)
+
+
+def _after_another(strike: Mono, draw: Augmenter) -> tuple[Mono, int]:
+    """Put a strike over the tail of an earlier one, on the same object or on another."""
+    gap = round(draw.between(0.18, 0.5) * ANALYSIS_RATE)
+    scene = np.pad(strike, (gap, 0))
+    if draw.chance(0.4):
+        earlier = strike
+    else:
+        earlier = everyday_strike(MATERIALS[draw.random.integers(3)], draw, len(scene) / ANALYSIS_RATE)
+    scene[: len(earlier)] += np.float32(from_db(draw.random.uniform(-8, 4))) * earlier
+    return scene, gap
+
+
+def heard_for_a_while(recording: Recording, draw: Augmenter) -> Recording:
+    """Return a strike as its final verdict hears it: usually whole, sometimes cut short by the next."""
+    return (
+        recording.shortened(round(draw.between(SHORTEST_GAP, HEARD_LENGTH)))
+        if draw.chance(0.25)
+        else recording
+    )
+
+
+def false_starts(sound: Mono, draw: Augmenter, most: int = 3) -> Iterator[Recording]:
+    """Yield a few early recordings of the onsets in a random second of a sound that holds no strikes."""
+    start = int(draw.random.integers(max(len(sound) - ANALYSIS_RATE // 2, 1))) if draw.chance(0.8) else 0
+    scene = np.pad(draw.repitch(sound[start : start + ANALYSIS_RATE]), (LEAD * draw.chance(0.5), 0))
+    scene = convolve(scene, setting(int(draw.random.integers(SETTING_COUNT))).response)
+    if draw.chance(0.6):
+        scene = draw.degrade(scene)
+    cuts = [cut for cut in StrikeCutter().process(scene) if not cut.final]
+    for index in draw.random.permutation(len(cuts))[:most]:
+        yield Recording.at(scene, cuts[index].start, cuts[index].stop)

@@ -1,0 +1,216 @@
+"""From a stream of sound to verdicts on its strikes, dry and in the room."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from taptone.dsp.audio import ANALYSIS_RATE, Mono, repaired
+from taptone.dsp.descriptors.declaration import Readings
+from taptone.dsp.material.adaptation import RoomEstimate, RoomTracker
+from taptone.dsp.material.classifiers import Earlier
+from taptone.dsp.material.features import Features
+from taptone.dsp.material.fingerprint import SAME_OBJECT, fingerprint
+from taptone.dsp.material.model import MaterialModel, Position
+from taptone.dsp.rooms.conditioning import find_onset
+from taptone.dsp.strikes.cutting import FULL_LENGTH, Cut, StrikeCutter, closing_silence
+from taptone.dsp.strikes.descriptors import describe_strike
+from taptone.dsp.strikes.modes import Mode, find_modes
+from taptone.dsp.strikes.onsets import OnsetDetector
+from taptone.dsp.strikes.recording import LEAD, Recording
+from taptone.dsp.verdict import Verdict
+
+ADAPT_BY_DEFAULT = True
+#: Strikes further apart than this do not pool their evidence.
+POOLING_GAP_S = 5.0
+#: A room that delays the sound by more than this is analysed as if it delayed it by this much.
+LONGEST_DELAY = ANALYSIS_RATE
+HISTORY = LEAD + FULL_LENGTH + 2 * OnsetDetector.LATENCY + LONGEST_DELAY
+
+
+@dataclass(frozen=True)
+class Impact:
+    """One verdict on one strike. Its early and final verdicts, on both taps, share a `strike_id`."""
+
+    strike_id: int
+    tap: str
+    final: bool
+    time_s: float
+    material: Verdict
+    position: Position  #: On the material map.
+    descriptors: Readings
+    modes: tuple[Mode, ...]  #: Empty until final.
+    recording: Recording
+    pooled: int  #: How many strikes on this object the verdict rests on.
+    room: RoomEstimate | None  #: What the verdict allowed for.
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "strike_id": self.strike_id,
+            "tap": self.tap,
+            "final": self.final,
+            "time_s": round(self.time_s, 4),
+            "descriptors": self.descriptors.to_json(),
+            "modes": [mode.to_json() for mode in self.modes],
+            "material": self.material.to_json(),
+            "pooled_strikes": self.pooled,
+            "adapted_to": self.room.to_json() if self.room else None,
+        }
+
+
+class _Tap:
+    """One tap's recent sound, and what it remembers of its room and of the last object struck."""
+
+    def __init__(self, name: str, model: MaterialModel) -> None:
+        self.name = name
+        self.known_room: RoomEstimate | None = None
+        self.delay = 0
+        self.tracker = RoomTracker(model.room_estimator)
+        self.waiting: list[tuple[int, Cut]] = []
+        self.last: tuple[Impact, Features, MaterialModel] | None = None
+        self._blocks: list[Mono] = []
+        self._start = self.end = 0
+
+    def append(self, block: Mono) -> None:
+        if self.end - self._start > 2 * HISTORY:
+            self._blocks = [np.concatenate(self._blocks)[-HISTORY:]]
+            self._start = self.end - HISTORY
+        self._blocks.append(block.astype(np.float32))
+        self.end += len(block)
+
+    def skip_to(self, position: int) -> None:
+        """Forget the sound so far: the tap is off."""
+        self._blocks, self.waiting = [], []
+        self._start = self.end = position
+
+    @property
+    def is_on(self) -> bool:
+        return bool(self._blocks)
+
+    def covers(self, cut: Cut) -> bool:
+        return self.is_on and cut.start >= self._start
+
+    def recording(self, cut: Cut) -> Recording:
+        if len(self._blocks) > 1:
+            self._blocks = [np.concatenate(self._blocks)]
+        offset = self.delay - self._start
+        return Recording.at(self._blocks[0], cut.start + offset, cut.stop + offset)
+
+    def earlier(self, time_s: float, recording: Recording, model: MaterialModel) -> Earlier | None:
+        if self.last is None:
+            return None
+        impact, its_fingerprint, its_model = self.last
+        recent = its_model is model and time_s - impact.time_s <= POOLING_GAP_S
+        same_object = recent and its_fingerprint @ fingerprint(recording) >= SAME_OBJECT
+        return Earlier(impact.material, impact.pooled) if same_object else None
+
+
+class StrikeListener:
+    """Finds and judges the strikes in mono audio at the analysis rate. Block sizes change nothing.
+
+    Each strike is reported 150 ms after its onset, if `early` is set, and for good after a second or at
+    the next strike. `model`, `adapt` (allow for the room) and `pool` (combine repeated strikes on one
+    object) may be assigned at any time.
+    """
+
+    def __init__(
+        self, model: MaterialModel, *, adapt: bool = ADAPT_BY_DEFAULT, pool: bool = True, early: bool = True
+    ) -> None:
+        self.model, self.adapt, self.pool, self.early = model, adapt, pool, early
+        self._taps = {name: _Tap(name, model) for name in ("dry", "room")}
+        self.reset()
+
+    def reset(self) -> None:
+        """Start a new stream. Rooms that were set stay set."""
+        self._cutter = StrikeCutter()
+        self._strikes = 0
+        self._accepted = False
+        for tap in self._taps.values():
+            tap.skip_to(0)
+            self._forget(tap)
+
+    def set_room(self, response: Mono | None) -> None:
+        """Say which response makes the room tap. With None, the room is estimated from the strikes."""
+        self._know("room", response)
+        self._taps["room"].delay = 0 if response is None else min(find_onset(response), LONGEST_DELAY)
+
+    def set_surroundings(self, response: Mono | None) -> None:
+        """Give the measured response of the room that the microphone stands in."""
+        self._know("dry", response)
+
+    def room_estimate(self, tap: str) -> RoomEstimate | None:
+        """Return what is known or guessed of a tap's room, or None before the first strike."""
+        return self._taps[tap].known_room or self._taps[tap].tracker.estimate
+
+    def process(self, dry: Mono, room: Mono | None = None) -> list[Impact]:
+        """Take the same frames of each tap. Strikes are found in the dry one."""
+        dry = repaired(dry)
+        dry_tap, room_tap = self._taps.values()
+        dry_tap.append(dry)
+        if room is None:
+            room_tap.skip_to(dry_tap.end)
+        else:
+            room_tap.append(repaired(room))
+        impacts = []
+        for cut in self._cutter.process(dry):
+            recording = dry_tap.recording(cut)
+            if not cut.final:
+                self._accepted = self.model.is_strike(recording)
+                self._strikes += self._accepted
+            if self._accepted and (cut.final or self.early):
+                impacts.append(self._judge(dry_tap, self._strikes, cut, recording))
+                if room_tap.covers(cut):
+                    room_tap.waiting.append((self._strikes, cut))
+            impacts += self._ready(room_tap)
+        return impacts + self._ready(room_tap)
+
+    def flush(self) -> list[Impact]:
+        """End the stream as if silence followed, and return the verdicts that were still due."""
+        room_tap = self._taps["room"]
+        silence = np.pad(closing_silence(), (0, room_tap.delay))
+        return self.process(silence, silence if room_tap.is_on else None)
+
+    def _know(self, name: str, response: Mono | None) -> None:
+        tap = self._taps[name]
+        tap.known_room = None if response is None else RoomEstimate.of_response(response)
+        self._forget(tap)
+
+    def _forget(self, tap: _Tap) -> None:
+        tap.tracker, tap.last = RoomTracker(self.model.room_estimator), None
+
+    def _ready(self, tap: _Tap) -> list[Impact]:
+        """Judge the strikes that have now come through the tap's delay."""
+        impacts = []
+        while tap.waiting and tap.waiting[0][1].stop + tap.delay <= tap.end:
+            strike_id, cut = tap.waiting.pop(0)
+            impacts.append(self._judge(tap, strike_id, cut, tap.recording(cut)))
+        return impacts
+
+    def _judge(self, tap: _Tap, strike_id: int, cut: Cut, recording: Recording) -> Impact:
+        model, time_s = self.model, cut.start / ANALYSIS_RATE
+        room = self.room_estimate(tap.name) if self.adapt else None
+        earlier = tap.earlier(time_s, recording, model) if self.pool else None
+        verdict = model.judge(recording, room, earlier)
+        impact = Impact(
+            strike_id=strike_id,
+            tap=tap.name,
+            final=cut.final,
+            time_s=time_s,
+            material=verdict,
+            position=model.position(verdict),
+            descriptors=describe_strike(recording),
+            modes=find_modes(recording) if cut.final else (),
+            recording=recording,
+            pooled=earlier.strikes + 1 if earlier else 1,
+            room=room,
+        )
+        if cut.final:
+            tap.tracker.hear(recording)
+            tap.last = (impact, fingerprint(recording), model)
+        return impact
+
+
+def find_impacts(signal: Mono, model: MaterialModel) -> list[Impact]:
+    """Return the final verdict on each strike of a whole signal."""
+    listener = StrikeListener(model, early=False)
+    return listener.process(signal) + listener.flush()

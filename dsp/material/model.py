@@ -1,0 +1,85 @@
+"""Everything that judging a strike takes, in one immutable value."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.learning.network import Network
+from taptone.dsp.material.adaptation import RoomEstimate
+from taptone.dsp.material.classifiers import Classifier, Earlier
+from taptone.dsp.material.fingerprint import SAME_OBJECT, fingerprint
+from taptone.dsp.material.gate import gate_features
+from taptone.dsp.material.teaching import TaughtSet
+from taptone.dsp.strikes.recording import Recording
+from taptone.dsp.verdict import Verdict
+
+Position = tuple[float, float]
+
+#: An onset is reported if the gate finds it at least this likely to be a strike.
+STRIKE_PROBABILITY = 0.5
+#: The share of the probability that a correction moves to its label.
+CORRECTION_WEIGHT = 0.9
+
+
+@dataclass(frozen=True)
+class MaterialModel:
+    name: str
+    classifier: Classifier
+    gate: Network
+    room_estimator: Network
+    corrections: TaughtSet = field(default_factory=TaughtSet)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.classifier.labels
+
+    def is_strike(self, early: Recording) -> bool:
+        """Whether the first 150 ms after an onset are a strike, and not a word, a motor or a tone."""
+        return bool(self.gate.probabilities(gate_features(early))[1] >= STRIKE_PROBABILITY)
+
+    def judge(
+        self, recording: Recording, room: RoomEstimate | None = None, earlier: Earlier | None = None
+    ) -> Verdict:
+        """Give the verdict on a strike, allowing for the `room` and for `earlier` strikes on the object."""
+        verdict = self.classifier.judge(recording, room, earlier)
+        label = self._corrected_label(recording)
+        if label is None:
+            return verdict
+        probabilities = {
+            name: (1 - CORRECTION_WEIGHT) * probability + CORRECTION_WEIGHT * (name == label)
+            for name, probability in verdict.probabilities.items()
+        }
+        return Verdict(
+            label, probabilities, (f"like a strike that you corrected to {label}", *verdict.cues[:1])
+        )
+
+    def taught(self, objects: TaughtSet, name: str = "taught") -> Self:
+        """Return a model that tells these objects apart, in place of the materials."""
+        if not objects.taps:
+            raise TaptoneError("Nothing has been taught yet. Name an object and tap it three times.")
+        return replace(self, name=name, classifier=objects, corrections=TaughtSet())
+
+    def corrected(self, recording: Recording, label: str) -> Self:
+        """Return a model for which the object in `recording` is `label`."""
+        if label not in self.labels:
+            raise TaptoneError(f"This model does not know {label}. Choose from {', '.join(self.labels)}.")
+        return replace(self, corrections=self.corrections.with_tap(label, recording))
+
+    @property
+    def anchors(self) -> dict[str, Position]:
+        """Each class's corner of the material map: on the unit circle, clockwise from the top."""
+        step = math.tau / len(self.labels)
+        return {label: (math.sin(i * step), math.cos(i * step)) for i, label in enumerate(self.labels)}
+
+    def position(self, verdict: Verdict) -> Position:
+        """Place a verdict on the map, where each corner pulls as hard as its class is probable."""
+        pulls = [(verdict.probabilities.get(label, 0.0), corner) for label, corner in self.anchors.items()]
+        return sum(pull * x for pull, (x, _) in pulls), sum(pull * y for pull, (_, y) in pulls)
+
+    def _corrected_label(self, recording: Recording) -> str | None:
+        """Return the label of the latest correction that was made on this object."""
+        for tap in reversed(self.corrections.taps):
+            if tap.name in self.labels and tap.fingerprint @ fingerprint(recording) >= SAME_OBJECT:
+                return tap.name
+        return None

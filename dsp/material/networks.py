@@ -1,0 +1,42 @@
+"""The fitted networks that Taptone ships, and the models that they make."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Self
+
+from taptone.dsp.learning.archive import damaged, load_arrays, save_arrays
+from taptone.dsp.learning.network import Network
+from taptone.dsp.material.classifiers import MaterialClassifier, paper_inputs, rich_inputs
+from taptone.dsp.material.model import MaterialModel
+
+KIND = "material model"
+
+
+@dataclass(frozen=True)
+class MaterialNetworks:
+    material: Network
+    paper: Network
+    gate: Network
+    room_estimator: Network
+
+    def default_model(self) -> MaterialModel:
+        classifier = MaterialClassifier(self.material, rich_inputs)
+        return MaterialModel("default", classifier, self.gate, self.room_estimator)
+
+    def paper_model(self) -> MaterialModel:
+        classifier = MaterialClassifier(self.paper, paper_inputs)
+        return MaterialModel("paper", classifier, self.gate, self.room_estimator)
+
+    def save(self, path: Path, *, overwrite: bool) -> None:
+        arrays = {}
+        for part in fields(self):
+            arrays |= getattr(self, part.name).to_arrays(part.name)
+        save_arrays(path, KIND, {}, arrays, overwrite=overwrite)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        _, arrays = load_arrays(path, KIND)
+        try:
+            return cls(*(Network.from_arrays(arrays, part.name) for part in fields(cls)))
+        except KeyError as error:
+            raise damaged(path, KIND) from error

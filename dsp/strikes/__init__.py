@@ -1,0 +1,1 @@
+"""Finding strikes in a signal and measuring them: onsets, impact descriptors and modes."""

@@ -1,0 +1,90 @@
+"""Grouping onsets into strikes, and deciding when each is ready to be judged."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from taptone.dsp.audio import ANALYSIS_RATE, Mono
+from taptone.dsp.strikes.onsets import Onset, OnsetDetector
+
+#: A strike is judged after this many samples, and again after this many or at the next strike.
+EARLY_LENGTH = round(0.15 * ANALYSIS_RATE)
+FULL_LENGTH = ANALYSIS_RATE
+#: Onsets closer than this are one strike. It starts at the later one only if that is clearly stronger.
+SHORTEST_GAP = round(0.12 * ANALYSIS_RATE)
+STRONGER_DB = 6.0
+#: An onset this far below the last strike is its bounce or echo. The margin widens as time passes.
+BOUNCE_DB = 14.0
+BOUNCE_DB_PER_S = 20.0
+
+
+@dataclass(frozen=True)
+class Cut:
+    """The samples `start:stop` of the stream hold a strike. Each gives an early cut, then a final one."""
+
+    start: int
+    stop: int
+    final: bool
+    strength_db: float
+
+
+class StrikeCutter:
+    """Says where strikes lie in a stream of mono audio, whatever the block size."""
+
+    def __init__(self) -> None:
+        self._detector = OnsetDetector()
+        self._position = 0
+        self._strike: Onset | None = None
+        self._early_due = self._final_due = False
+
+    def process(self, block: Mono) -> list[Cut]:
+        """Return the cuts that this block completes."""
+        cuts = []
+        for onset in self._detector.process(block):
+            cuts += self._due(onset.known_at)
+            cuts += self._meet(onset)
+        self._position += len(block)
+        return cuts + self._due(self._position)
+
+    def _meet(self, onset: Onset) -> list[Cut]:
+        cuts = []
+        if self._strike is not None:
+            gap = onset.position - self._strike.position
+            gain_db = onset.strength_db - self._strike.strength_db
+            if gap < SHORTEST_GAP:
+                if gain_db < STRONGER_DB:
+                    return []
+            elif gain_db < -BOUNCE_DB - BOUNCE_DB_PER_S * gap / ANALYSIS_RATE:
+                return []
+            else:
+                cuts = self._cut(self._strike, min(gap, FULL_LENGTH), final=True)
+        self._strike = onset
+        self._early_due = self._final_due = True
+        return cuts
+
+    def _due(self, position: int) -> list[Cut]:
+        if self._strike is None or position < self._strike.position + EARLY_LENGTH:
+            return []
+        over = position >= self._strike.position + FULL_LENGTH + OnsetDetector.LATENCY
+        return self._cut(self._strike, FULL_LENGTH, final=over)
+
+    def _cut(self, strike: Onset, length: int, final: bool) -> list[Cut]:
+        cuts, start = [], strike.position
+        if self._early_due:
+            cuts.append(Cut(start, start + min(length, EARLY_LENGTH), False, strike.strength_db))
+            self._early_due = False
+        if self._final_due and final:
+            cuts.append(Cut(start, start + length, True, strike.strength_db))
+            self._final_due = False
+        return cuts
+
+
+def closing_silence() -> Mono:
+    """Return enough silence to complete any strike, for the end of a stream."""
+    return np.zeros(FULL_LENGTH + 2 * OnsetDetector.LATENCY, np.float32)
+
+
+def cut_strikes(signal: Mono) -> list[Cut]:
+    """Return the final cut of every strike in a whole signal."""
+    cutter = StrikeCutter()
+    return [cut for cut in cutter.process(signal) + cutter.process(closing_silence()) if cut.final]

@@ -1,0 +1,126 @@
+"""One strike's audio, and its separation from what was ringing already."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy import fft
+
+from taptone.dsp.audio import ANALYSIS_RATE, Mono
+from taptone.dsp.strikes.cutting import EARLY_LENGTH, FULL_LENGTH, cut_strikes
+from taptone.dsp.strikes.spectra import FINE_FRAME, FINE_HOP, Power, complex_frames, hann, power_frames
+
+#: Samples kept from before the onset.
+LEAD = 3 * FINE_FRAME
+#: The spectrum covers the strike's first 150 ms, in bins of 5.9 Hz.
+SPECTRUM_FRAME = 8192
+#: A lingering partial stands this far above the bins 100 Hz away, and is within 50 dB of the strike.
+LINGERING_PROMINENCE = 6.0
+LINGERING_SHARE = 3e-3
+
+_RISE = SPECTRUM_FRAME - EARLY_LENGTH
+_SPECTRUM_WINDOW = np.concatenate([hann(2 * _RISE)[:_RISE], hann(2 * EARLY_LENGTH)[EARLY_LENGTH:]])
+_NOISE_SCALE = float(np.square(_SPECTRUM_WINDOW).sum() / np.square(hann(FINE_FRAME)).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """A strike at the analysis rate: `samples` from its onset on, and the `LEAD` samples `before`."""
+
+    samples: Mono
+    before: Mono
+
+    @classmethod
+    def at(cls, signal: Mono, start: int, stop: int) -> Self:
+        """Copy a strike out of a signal, which is taken to be silent beyond its ends."""
+        return cls(_excerpt(signal, start, stop), _excerpt(signal, start - LEAD, start))
+
+    @classmethod
+    def of(cls, clip: Mono) -> Self:
+        """Return the strongest strike of a clip, or the clip's start if it has no onset."""
+        cut = max(cut_strikes(clip), key=lambda cut: cut.strength_db, default=None)
+        return cls.at(clip, cut.start, cut.stop) if cut else cls.at(clip, 0, FULL_LENGTH)
+
+    def shortened(self, length: int) -> Self:
+        """Return the strike as it was known after `length` samples."""
+        return type(self)(self.samples[:length], self.before)
+
+    @property
+    def is_silent(self) -> bool:
+        return not self.samples.any()
+
+    @cached_property
+    def isolated(self) -> Mono:
+        """`before` and `samples` joined, scaled to a peak of 1, without hum or an earlier strike's ring."""
+        joined = np.concatenate(
+            [self.before, _excerpt(self.samples, 0, max(len(self.samples), EARLY_LENGTH))]
+        )
+        if self.is_silent:
+            return np.zeros_like(joined)
+        joined /= np.abs(joined).max()
+        return _without_lingering_partials(joined) if self.before.any() else joined
+
+    @cached_property
+    def noise(self) -> Power:
+        """The background's power in each bin of a fine frame of `isolated`."""
+        quiet = self.isolated[FINE_FRAME // 2 : LEAD - FINE_FRAME // 2]
+        noise: Power = power_frames(quiet, FINE_FRAME, 2 * FINE_HOP).mean(axis=0)
+        return noise
+
+    @cached_property
+    def spectrum(self) -> Power:
+        """The power spectrum of the first 150 ms, faded out so that partials have no side lobes."""
+        opening = self.isolated[LEAD - _RISE : LEAD + EARLY_LENGTH]
+        power: Power = np.square(np.abs(fft.rfft(opening * _SPECTRUM_WINDOW)))
+        return power
+
+    @cached_property
+    def spectrum_noise(self) -> Power:
+        """The background's share of `spectrum`."""
+        smooth = np.convolve(self.noise, np.full(5, _NOISE_SCALE / 5, np.float32), "same")
+        return np.repeat(smooth, SPECTRUM_FRAME // FINE_FRAME)[1 : len(self.spectrum) + 1]
+
+    @cached_property
+    def spectrogram(self) -> Power:
+        """Fine frames that lie wholly after the onset, where each mode decays at exactly its own rate."""
+        return power_frames(self.isolated[LEAD:], FINE_FRAME, FINE_HOP)
+
+    @property
+    def duration_s(self) -> float:
+        return len(self.samples) / ANALYSIS_RATE
+
+
+def _excerpt(signal: Mono, start: int, stop: int) -> Mono:
+    excerpt = np.zeros(stop - start, np.float32)
+    present = signal[max(start, 0) : max(stop, 0)]
+    excerpt[max(-start, 0) :][: len(present)] = present
+    return excerpt
+
+
+def _without_lingering_partials(joined: Mono) -> Mono:
+    """Turn each partial that rang before the onset down to the part of it that is new.
+
+    Two frames before the onset predict a partial's level and phase in the frame after it. If the
+    prediction holds the partial is notched out. If it was struck again the prediction fails, and it stays.
+    """
+    around = joined[LEAD - 2 * FINE_FRAME : LEAD + FINE_FRAME]
+    frames = complex_frames(around, FINE_FRAME, FINE_FRAME // 2)
+    older, old, new = frames[::2]
+    level = np.abs(old)
+    bins = np.arange(2, len(level) - 5)
+    is_peak = (level[bins] > level[bins - 1]) & (level[bins] >= level[bins + 1])
+    stands_out = level[bins] > LINGERING_PROMINENCE * np.maximum(level[bins + 4], level[np.abs(bins - 4)])
+    peaks = bins[is_peak & stands_out & (level[bins] > LINGERING_SHARE * np.abs(frames[3:]).max())]
+    if len(peaks) == 0:
+        return joined
+    tiny = np.finfo(np.float32).tiny ** 0.5
+    predicted = old[peaks] ** 2 / (older[peaks] + tiny)
+    novelty = np.minimum(np.abs(new[peaks] - predicted) / (np.abs(new[peaks]) + tiny), 1.0)
+    gain = np.ones(len(level))
+    for neighbour in (-1, 0, 1):
+        gain[peaks + neighbour] = novelty**2
+    size = fft.next_fast_len(len(joined) + FINE_FRAME, real=True)
+    response = np.interp(np.arange(size // 2 + 1) * FINE_FRAME / size, np.arange(len(gain)), gain)
+    filtered: Mono = fft.irfft(fft.rfft(joined, size) * response.astype(np.float32), size)[: len(joined)]
+    return filtered
