@@ -56,15 +56,13 @@ class Player:
             _sustained_sound(name, self._engine.sample_rate)
 
     def play(self, name: str, velocity: float = DEFAULT_VELOCITY) -> None:
-        """Strike any named object, or sound the motor or the horn, which start again if they are playing."""
-        if name.lower() not in SUSTAINED_SOUNDS:
+        """Sound the motor, the horn or any named object. The name "strike" is the current object."""
+        if name.lower() in SUSTAINED_SOUNDS:
+            self._restart(name.lower(), velocity)
+        elif name.lower() == STRIKE:
+            self.strike(velocity)
+        else:
             self._engine.strike(load_object(name).strike(velocity))
-            return
-        name = name.lower()
-        if name in self._clips:
-            self._engine.stop(self._clips[name])
-        sound = _sustained_sound(name, self._engine.sample_rate)
-        self._clips[name] = self._engine.play(sound, gain_db=velocity_gain_db(velocity))
 
     def strike(self, velocity: float = DEFAULT_VELOCITY, note: int | None = None) -> None:
         """Strike the current object, at its own size or at the pitch of a MIDI note."""
@@ -88,6 +86,12 @@ class Player:
             corner = weights.index(max(weights))
         self._set_corner(corner, name)
         self.move_to([float(index == corner) for index in range(len(CORNERS))])
+
+    def _restart(self, name: str, velocity: float) -> None:
+        if name in self._clips:
+            self._engine.stop(self._clips[name])
+        sound = _sustained_sound(name, self._engine.sample_rate)
+        self._clips[name] = self._engine.play(sound, gain_db=velocity_gain_db(velocity))
 
     def _knob(self, parameter: Parameter) -> Knob:
         def turn(value: float) -> None:

@@ -1,0 +1,1 @@
+"""Which MIDI message moves which control, and where verdicts are sent."""

@@ -1,0 +1,1 @@
+"""Scenes: the steps of a demo or a lesson."""

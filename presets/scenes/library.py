@@ -1,0 +1,88 @@
+"""Scene files: the shipped sets, and the user's."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from taptone.dsp.errors import TaptoneError
+from taptone.presets.documents import Document, Section, load_document, save_document
+from taptone.presets.folders import user_folder
+
+MAX_SCENES = 500
+FILE_FIELDS = ("source", "room", "model", "object")
+"""These hold a name or a file. A file may be given relative to the scene file."""
+
+Weight = Annotated[float, Field(ge=0, le=1e6)]
+
+
+class Layout(Section):
+    """What the window shows. `strips` are descriptor keys."""
+
+    workspace: Literal["live", "lab", "room", "study"] | None = None
+    presenter: bool | None = None
+    hide_answer: bool | None = None
+    strips: list[str] | None = None
+
+
+class Scene(Section):
+    """One step of a show. What it leaves out stays as it is. No scene can switch monitoring on.
+
+    `source` is "mic", "pads" or a sound file. `morph` weighs the Lab's three corners. `play` names the
+    sounds that a tour or a lesson plays in turn.
+    """
+
+    name: str = Field(min_length=1, max_length=100)
+    caption: str = Field(default="", max_length=1000)
+    source: str | None = None
+    room: str | None = None
+    mix: float | None = Field(default=None, ge=0, le=1)
+    model: str | None = None
+    object: str | None = None
+    morph: tuple[Weight, Weight, Weight] | None = None
+    play: tuple[str, ...] = ()
+    layout: Layout = Field(default_factory=Layout)
+
+    @model_validator(mode="after")
+    def _morphs_to_something(self) -> Self:
+        if self.morph and not any(self.morph):
+            raise ValueError("at least one weight of morph must be above 0")
+        return self
+
+    def beside(self, folder: Path) -> Self:
+        """Return the scene with each file that lies in or under `folder` given by its full path."""
+        names = {key: name for key in FILE_FIELDS if (name := getattr(self, key))}
+        files = {key: folder / name for key, name in names.items() if Path(folder, name).is_file()}
+        return self.model_copy(update={key: str(file) for key, file in files.items()})
+
+
+class SceneSet(Document):
+    name: str = Field(default="Scenes", max_length=100)
+    scenes: list[Scene] = Field(min_length=1, max_length=MAX_SCENES)
+
+
+def scene_set_names() -> list[str]:
+    """Return the names of the shipped sets and of those in the user's folder."""
+    return list(_scene_files())
+
+
+def load_scenes(name_or_path: str | Path = "demo") -> SceneSet:
+    """Return a set by its name, in any letter case, or from a file."""
+    path = _scene_files().get(str(name_or_path).lower(), Path(name_or_path))
+    if not path.suffix and not path.exists():
+        choices = ", ".join(scene_set_names())
+        raise TaptoneError(
+            f"There is no set of scenes called {name_or_path}. Give a file, or one of: {choices}."
+        )
+    scene_set = load_document(path, SceneSet)
+    scene_set.scenes = [scene.beside(path.resolve().parent) for scene in scene_set.scenes]
+    return scene_set
+
+
+def save_scenes(scene_set: SceneSet, path: Path, *, overwrite: bool = False) -> None:
+    save_document(path, scene_set, overwrite=overwrite)
+
+
+def _scene_files() -> dict[str, Path]:
+    folders = Path(__file__).parent, user_folder("scenes")
+    return {path.stem.lower(): path for folder in folders for path in sorted(folder.glob("*.toml"))}

@@ -1,0 +1,80 @@
+"""Taptone's end of the MIDI helper, which is started again if it dies or hangs."""
+
+import contextlib
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+
+from taptone.realtime.child import ANSWER_TIMEOUT_S, Child
+from taptone.realtime.midi.state import MidiState, Wanted
+
+HELPER = "taptone.realtime.midi.helper"
+RESTART_DELAY_S = 1.0
+NO_ANSWER = MidiState(problem="The MIDI system has stopped. Taptone connects again when it is back.")
+
+
+def scan_midi() -> MidiState:
+    """Return the MIDI systems and ports that exist now. It blocks briefly, and opens no port."""
+    with contextlib.closing(Child(HELPER)) as helper, contextlib.suppress(EOFError):
+        helper.send(Wanted())
+        return helper.receive(ANSWER_TIMEOUT_S) or NO_ANSWER
+    return NO_ANSWER
+
+
+class MidiLink:
+    """Bytes in and out. Both callbacks come on the link's own thread."""
+
+    def __init__(self, on_data: Callable[[bytes], None], on_state: Callable[[MidiState], None]) -> None:
+        self.wanted = Wanted()
+        self._on_data, self._on_state = on_data, on_state
+        self._helper: Child | None = None
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._supervise, name="MIDI", daemon=True)
+
+    def start(self) -> None:
+        if self._thread.ident is None:
+            self._thread.start()
+
+    def want(self, **ports: str | None) -> None:
+        """Change the `input` or the `output` that is kept open."""
+        with self._lock:
+            self.wanted = replace(self.wanted, **ports)
+            if self._helper:
+                self._helper.send(self.wanted)
+
+    def send(self, data: bytes) -> None:
+        """Send a message, or drop it if no output is open."""
+        if helper := self._helper:
+            helper.send(data)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed.set()
+        if helper := self._helper:
+            helper.close()
+
+    def _supervise(self) -> None:
+        while True:
+            with contextlib.suppress(EOFError, OSError):
+                self._run_helper()
+            if self._closed.is_set():
+                return
+            self._on_state(NO_ANSWER)
+            self._closed.wait(RESTART_DELAY_S)
+
+    def _run_helper(self) -> None:
+        with self._lock:
+            if self._closed.is_set():
+                return
+            helper = self._helper = Child(HELPER)
+            helper.send(self.wanted)
+        try:
+            while (message := helper.receive(ANSWER_TIMEOUT_S)) is not None and not self._closed.is_set():
+                if isinstance(message, bytes):
+                    self._on_data(message)
+                else:
+                    self._on_state(message)
+        finally:
+            helper.close()
+            self._helper = None
