@@ -75,6 +75,11 @@ class Notice(Event):
     topic: str = ""
 
 
+COMPILING = Notice(
+    "Compiling for this computer. This happens once, and takes up to a minute.", topic="compile"
+)
+
+
 @dataclass(frozen=True)
 class Status(Event):
     """How the stream is doing. Peaks are linear and fall back gently; `load` is the share of a block used."""

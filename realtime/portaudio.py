@@ -1,6 +1,7 @@
 """The one adapter to sounddevice. It is used only in helper processes, as PortAudio can hang or abort.
 
-Handing PortAudio a compiled callback needs two private names, `_StreamBase` and `_ffi`.
+Handing PortAudio a compiled callback needs two private names, `_StreamBase` and `_ffi`. Closing it
+without ending the interpreter needs a third, `_terminate`.
 """
 
 import contextlib
@@ -10,9 +11,8 @@ from typing import Any
 
 from taptone.dsp.errors import TaptoneError
 from taptone.realtime.child import answer_once
-from taptone.realtime.devices import Device, DeviceChoice, StreamInfo, choose_pair
+from taptone.realtime.devices import MAX_INPUT_CHANNELS, Device, DeviceChoice, StreamInfo, choose_pair
 
-MAX_INPUT_CHANNELS = 32
 WASAPI = "Windows WASAPI"
 
 
@@ -134,6 +134,7 @@ class DeviceStream:
     def close(self) -> None:
         self._stream.stop()
         self._stream.close()
+        _sounddevice()._terminate()  # leaves a JACK server politely, so that it does not wait for us
 
 
 def open_stream(choice: DeviceChoice, callback_address: int, state_address: int) -> DeviceStream | None:

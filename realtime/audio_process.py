@@ -1,0 +1,111 @@
+"""The audio process: opens one stream, serves its parent's requests, and ends.
+
+It never reopens a stream. PortAudio can hang or abort once a device has gone, so to reconnect the parent
+starts another process.
+"""
+
+import os
+import queue
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from taptone.dsp.audio import ANALYSIS_RATE
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.kernels.compile import on_compile
+from taptone.realtime import portaudio
+from taptone.realtime.child import Parent
+from taptone.realtime.devices import DEFAULT, DeviceChoice, StreamInfo
+from taptone.realtime.events import COMPILING, Notice
+from taptone.realtime.messages import Open, Reply, Request, StreamEnded
+from taptone.realtime.shared import LOAD, SharedMemory
+
+MAINTENANCE_S = 0.025
+
+
+class AudioProcess:
+    def __init__(self, parent: Parent, order: Open) -> None:
+        # Imported here because importing compiles the callback, which the parent must first be told.
+        from taptone.realtime.clock import Clock
+        from taptone.realtime.mixer import Mixer
+
+        self._parent = parent
+        self._shared = SharedMemory(order.memory)
+        self._socket = np.zeros(1, np.int64)
+        self._started = threading.Event()
+        choice = order.choice
+        device = self._open(choice) if choice.uses_devices else None
+        clock_rate = choice.sample_rate or ANALYSIS_RATE
+        self.info = device.info if device else StreamInfo(None, None, clock_rate, choice.block_size)
+        self._mixer = Mixer(self.info, self._shared, parent.send)
+        self._socket[0] = self._mixer.routing.address
+        self._driver = device or Clock(self.info, self._mixer, self._shared, choice.paced)
+
+    def _open(self, choice: DeviceChoice) -> portaudio.DeviceStream | None:
+        from taptone.realtime.callback import stream_callback
+
+        addresses = stream_callback.address, self._socket.ctypes.data
+        try:
+            return portaudio.open_stream(choice, *addresses)
+        except TaptoneError as error:
+            if choice.input != DEFAULT or choice.output is None:
+                raise
+            stream = portaudio.open_stream(replace(choice, input=None), *addresses)
+            self._parent.send(Notice(f"{error} Carrying on with no microphone.", "warning", "device"))
+            return stream
+
+    def serve(self) -> None:
+        """Answer requests until the parent says to end, or the stream dies."""
+        slow_work = ThreadPoolExecutor(max_workers=1)
+        while not self._started.is_set() or self._driver.active:
+            self._mixer.maintain()
+            self._shared.gauges[LOAD] = self._driver.load
+            try:
+                request = self._parent.messages.get(timeout=MAINTENANCE_S)
+            except queue.Empty:
+                continue
+            if request is None:
+                self._driver.close()
+                return
+            if request.is_slow:
+                slow_work.submit(self._answer, request)
+            else:
+                self._answer(request)
+        self._parent.send(StreamEnded())
+
+    def _answer(self, request: Request) -> None:
+        method = self._start if request.method == "start" else getattr(self._mixer, request.method)
+        self._parent.send(_attempt(request.number, partial(method, *request.arguments)))
+
+    def _start(self) -> None:
+        self._driver.start()
+        self._started.set()
+
+
+def _attempt(number: int, work: Callable[[], object]) -> Reply:
+    try:
+        return Reply(number, work())
+    except TaptoneError as error:
+        return Reply(number, error=str(error))
+    except Exception as error:  # nobody reads this process's standard error
+        return Reply(number, error=f"The audio process failed: {error!r}. Please report this.")
+
+
+def main() -> None:
+    parent = Parent()
+    announce_once = cache(lambda: parent.send(COMPILING))
+    on_compile(lambda _name: announce_once())
+    if order := parent.messages.get():
+        opened = _attempt(0, lambda: AudioProcess(parent, order))
+        parent.send(replace(opened, result=opened.result and opened.result.info))
+        if opened.result:
+            opened.result.serve()
+    os._exit(0)  # sounddevice's exit handler would hang on a dead stream
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,181 @@
+"""The audio callback. It is machine code: it never takes the GIL, allocates, locks or logs.
+
+    microphone ─ listen ─┬─ microphone_room ─┬─ monitor ─┐
+                      dry tap             room tap       + ─ output
+    sources ─────────────┴─ sources_room ────┴───────────┘
+
+The microphone has a room of its own, so that the room tap hears it while the monitor keeps it from the
+loudspeakers. Each named stage is a slot in `Routing`, and most hold a chain of effects.
+"""
+
+import ctypes
+
+import numpy as np
+from numba import carray, types
+
+from taptone.dsp.audio import Audio
+from taptone.dsp.effects.effect import Slot, run_effect
+from taptone.dsp.kernels.atomics import load_acquire, store_release
+from taptone.dsp.kernels.compile import kernel, native
+from taptone.dsp.kernels.denormals import flush_denormals, restore_denormals
+from taptone.dsp.kernels.state import Frames, Integers, Numbers, State, state_at
+from taptone.realtime.shared import DROPOUTS, DRY, LATENCY_S, MICROPHONE, OUTPUT, RING_FRAMES, ROOM, WRITTEN
+
+LARGEST_INPUT = 32.0
+"""30 dB over full scale. A larger sample from a device is damage, as NaN is."""
+
+LOST_AUDIO_FLAGS = 0b1111  # paInputUnderflow, paInputOverflow, paOutputUnderflow and paOutputOverflow
+INPUT_TIME, OUTPUT_TIME = 0, 2  # in PaStreamCallbackTimeInfo
+CONTINUE = 0  # paContinue
+
+
+class Picker(State):
+    """Chooses one channel of the input, and crossfades when the choice changes."""
+
+    channel: int = 0
+    shares: Numbers
+    step: float
+
+
+class Routing(State):
+    picker: Picker
+    listen: Slot
+    sources: Slot
+    microphone_room: Slot
+    sources_room: Slot
+    monitor: Slot
+    output: Slot
+    heard: Frames  # a block of the microphone, in stereo
+    played: Frames  # a block of the sources
+    ring: Frames
+    counters: Integers
+    gauges: Numbers
+    input_peaks: Numbers  # one for each channel that the stream has, as are the output's
+    output_peaks: Numbers
+    peak_fall: float  # what a meter keeps of its reading from one block to the next
+
+
+@kernel(_nrt=False)
+def valid(sample: float) -> float:
+    return sample if abs(sample) <= LARGEST_INPUT else 0.0
+
+
+@kernel(_nrt=False)
+def meter(block: Audio, peaks: Numbers, fall: float) -> None:
+    for channel in range(block.shape[1]):
+        peak = peaks[channel] * fall
+        for frame in range(len(block)):
+            peak = max(peak, abs(valid(block[frame, channel])))
+        peaks[channel] = peak
+
+
+@kernel(_nrt=False)
+def pick_channel(picker: Picker, captured: Audio, heard: Audio) -> None:
+    """Put the chosen channel in both ears."""
+    heard[:] = 0
+    for channel in range(captured.shape[1]):
+        share = picker.shares[channel]
+        step = picker.step if channel == picker.channel else -picker.step
+        if share > 0 or step > 0:
+            for frame in range(len(heard)):
+                share = min(max(share + step, 0.0), 1.0)
+                heard[frame, 0] += share * valid(captured[frame, channel])
+                heard[frame, 1] = heard[frame, 0]
+            picker.shares[channel] = share
+
+
+@kernel(_nrt=False)
+def tap_sum(ring: Audio, first_frame: int, column: int, heard: Audio, played: Audio) -> None:
+    for frame in range(len(heard)):
+        row = (first_frame + frame) % RING_FRAMES
+        for ear in range(2):
+            ring[row, column + ear] = heard[frame, ear] + played[frame, ear]
+
+
+@kernel(_nrt=False)
+def tap(ring: Audio, first_frame: int, column: int, block: Audio, channels: int) -> None:
+    for frame in range(len(block)):
+        row = (first_frame + frame) % RING_FRAMES
+        for channel in range(channels):
+            ring[row, column + channel] = block[frame, channel]
+
+
+@kernel(_nrt=False)
+def add_into(total: Audio, block: Audio) -> None:
+    for frame in range(len(total)):
+        for ear in range(2):
+            total[frame, ear] += block[frame, ear]
+
+
+@kernel(_nrt=False)
+def deliver(stereo: Audio, output: Audio) -> None:
+    """Fill a device's two channels, its one, or none."""
+    channels = output.shape[1]
+    for frame in range(len(output)):
+        if channels == 1:
+            output[frame, 0] = (stereo[frame, 0] + stereo[frame, 1]) / 2
+        elif channels == 2:
+            output[frame, 0], output[frame, 1] = stereo[frame, 0], stereo[frame, 1]
+
+
+@kernel(_nrt=False)
+def route_block(routing: Routing, captured: Audio, output: Audio) -> None:
+    frames, ring = len(output), routing.ring
+    heard, played = routing.heard[:frames], routing.played[:frames]
+    now = load_acquire(routing.counters, WRITTEN)
+
+    meter(captured, routing.input_peaks, routing.peak_fall)
+    pick_channel(routing.picker, captured, heard)
+    tap(ring, now, MICROPHONE, heard, 1)
+    run_effect(routing.listen, heard)
+    played[:] = 0
+    run_effect(routing.sources, played)
+    tap_sum(ring, now, DRY, heard, played)
+
+    run_effect(routing.microphone_room, heard)
+    run_effect(routing.sources_room, played)
+    tap_sum(ring, now, ROOM, heard, played)
+
+    run_effect(routing.monitor, heard)
+    add_into(played, heard)
+    run_effect(routing.output, played)
+    tap(ring, now, OUTPUT, played, 2)
+    deliver(played, output)
+    meter(output, routing.output_peaks, routing.peak_fall)
+    store_release(routing.counters, WRITTEN, now + frames)
+
+
+@kernel(_nrt=False)
+def route(routing: Routing, captured: Audio, output: Audio) -> None:
+    """Run the engine for any number of frames. A direction that is not in use has no channels."""
+    mode = flush_denormals()
+    block_size = len(routing.played)
+    for start in range(0, len(output), block_size):
+        route_block(routing, captured[start : start + block_size], output[start : start + block_size])
+    restore_denormals(mode)
+
+
+_SAMPLES = types.CPointer(types.float32)
+_UNSIGNED_LONG = types.uint64 if ctypes.sizeof(ctypes.c_ulong) == 8 else types.uint32  # 32 bits on Windows
+_TIMES = types.CPointer(types.float64)
+
+
+@native(types.intc(_SAMPLES, _SAMPLES, _UNSIGNED_LONG, _TIMES, _UNSIGNED_LONG, types.CPointer(types.int64)))
+def stream_callback(
+    captured: Audio, output: Audio, frames: int, times: Numbers, flags: int, socket: Integers
+) -> int:
+    """A `PaStreamCallback`. Its arrays arrive as bare pointers.
+
+    `socket` holds the routing's address, which is known only once the stream is open and has a rate.
+    """
+    routing: Routing = state_at(Routing, socket[0])
+    route(
+        routing,
+        carray(captured, (np.intp(frames), len(routing.input_peaks))),
+        carray(output, (np.intp(frames), len(routing.output_peaks))),
+    )
+    if flags & LOST_AUDIO_FLAGS:
+        store_release(routing.counters, DROPOUTS, load_acquire(routing.counters, DROPOUTS) + 1)
+    if times[INPUT_TIME] > 0 and times[OUTPUT_TIME] > 0:
+        routing.gauges[LATENCY_S] = times[OUTPUT_TIME] - times[INPUT_TIME]
+    return CONTINUE

@@ -1,0 +1,352 @@
+"""The audio engine: a source, a room and an output, running in a supervised process.
+
+The engine keeps every setting, and gives them all to each audio process that it starts. So settings may
+be made before the stream runs, and they outlast a lost device.
+"""
+
+import itertools
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from taptone.dsp.audio import ANALYSIS_RATE, Mono, Sound, from_db, repaired
+from taptone.dsp.effects.effect import AnyEffect
+from taptone.dsp.effects.volume import Volume
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.files.sounds import SoundReader
+from taptone.dsp.parameters import Parameter
+from taptone.dsp.progress import Progress, unwatched
+from taptone.dsp.synthesis.modes import Modes
+from taptone.presets.rooms.library import Room
+from taptone.realtime.devices import MAX_INPUT_CHANNELS, DeviceChoice, StreamInfo
+from taptone.realtime.events import Event, EventBus, Notice, SourceEnded, Started, Status
+from taptone.realtime.file_source import FileCue
+from taptone.realtime.room_loader import RoomLoader, RoomName
+from taptone.realtime.session import START_TIMEOUT_S, Session, SessionEnded
+from taptone.realtime.shared import FILE_POSITION_S, LATENCY_S, LOAD
+from taptone.realtime.supervisor import Supervisor
+from taptone.realtime.takes import Take, on_output_channel, record_take
+from taptone.realtime.taps import TapReader
+
+MIX = Parameter("mix", "Mix", "", 0.0, 1.0, 1.0)
+VOLUME = replace(Volume.parameters[0], key="volume_db")
+
+Source = Literal["mic", "file", "pads"]
+
+
+class Engine:
+    """Every method may be called from any thread, and returns at once unless it says that it blocks.
+
+    `before_start` is called with each stream once it is open, and may block to hold the stream back.
+    """
+
+    def __init__(
+        self, choice: DeviceChoice | None = None, before_start: Callable[[StreamInfo], None] | None = None
+    ) -> None:
+        self.events = EventBus()
+        self.subscribe = self.events.subscribe
+        self.mix, self.volume_db, self.monitor = MIX.default, VOLUME.default, False
+        self.source: Source = "mic"
+        self.input_channel = 0
+        self.cue: FileCue | None = None
+        self.effects: dict[str, AnyEffect] = {}
+        self._cue_reply: Future[Any] | None = None
+        self._correction: AnyEffect | None = None
+        self._before_start = before_start
+        self._lock = threading.RLock()
+        self._session: Session | None = None  # takes requests from the moment that it is open
+        self._clip_ids = itertools.count(1)
+        self._measuring, self._abort_take = threading.Lock(), threading.Event()
+        self._rooms = RoomLoader(self.events.publish)
+        self._supervisor = Supervisor(choice or DeviceChoice(), self._configure, self._relay)
+
+    # Running
+
+    def start(self) -> None:
+        self._supervisor.start()
+
+    def wait_until_running(self, timeout_s: float = START_TIMEOUT_S) -> None:
+        """Block until the stream runs. If its devices failed, raise why; the clock then runs instead."""
+        if not self._supervisor.settled.wait(timeout_s):
+            raise TaptoneError(f"The audio stream did not start in {timeout_s:g} s. Run `taptone doctor`.")
+        if self._supervisor.failure:
+            raise self._supervisor.failure
+
+    def close(self) -> None:
+        """Block until the audio process has ended."""
+        self._supervisor.close()
+
+    def __enter__(self) -> Self:
+        self.start()
+        try:
+            self.wait_until_running()
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def select_devices(self, choice: DeviceChoice) -> None:
+        """Move to other devices, or look again for the same. Monitoring goes off: the new pair might howl."""
+        self.set_monitor(False)
+        self._supervisor.select(choice)
+
+    @property
+    def choice(self) -> DeviceChoice:
+        return self._supervisor.choice
+
+    @property
+    def session(self) -> Session | None:
+        """The audio process that ran last."""
+        return self._supervisor.session
+
+    @property
+    def stream(self) -> StreamInfo | None:
+        return self.session.stream if self.session else None
+
+    @property
+    def sample_rate(self) -> int:
+        return self.stream.sample_rate if self.stream else ANALYSIS_RATE
+
+    @property
+    def time_s(self) -> float:
+        """Seconds of audio since the start, counted in frames, plus any time spent reconnecting."""
+        session = self.session
+        return session.time_at(session.frames) if session else 0.0
+
+    def status(self) -> Status:
+        session, cue = self.session, self.cue
+        if session is None:
+            return Status(self._supervisor.state)
+        shared, stream = session.shared, session.stream
+        measured_latency_s = float(shared.gauges[LATENCY_S])
+        return Status(
+            self._supervisor.state,
+            self.time_s,
+            self._supervisor.dropouts,
+            load=float(shared.gauges[LOAD]),
+            latency_s=measured_latency_s if measured_latency_s > 0 else stream.latency_s,
+            input_peaks=tuple(shared.input_peaks[: stream.input_channels].tolist()),
+            output_peaks=tuple(shared.output_peaks[: stream.output_channels].tolist()),
+            file_position_s=self._file_position_s if cue else None,
+            file_duration_s=cue.duration_s if cue else None,
+        )
+
+    def taps(self, longest_lag_s: float = float("inf")) -> TapReader:
+        return TapReader(lambda: self.session, longest_lag_s)
+
+    # Sources
+
+    def use_microphone(self, channel: int | None = None) -> None:
+        """Listen to one channel of the input, counted from 0; by default the one chosen before."""
+        if channel is not None:
+            self.set_input_channel(channel)
+        self._use("mic", None)
+
+    def set_input_channel(self, channel: int) -> None:
+        stream = self.stream
+        count = stream.input_channels if stream and stream.input else MAX_INPUT_CHANNELS
+        if channel not in range(count):
+            raise TaptoneError(f"The input has no channel {channel + 1}. Choose from 1 to {count}.")
+        with self._lock:
+            self.input_channel = channel
+            self._send("set_microphone", channel, self.source == "mic")
+
+    def use_file(self, path: Path | str, loop: bool = False) -> None:
+        """Play a file from its start. It is opened here first, so that a bad one raises."""
+        with SoundReader(Path(path)) as reader:
+            self._use("file", FileCue(reader.path.absolute(), reader.duration_s, loop=loop))
+
+    def use_pads_only(self) -> None:
+        self._use("pads", None)
+
+    def _use(self, source: Source, cue: FileCue | None) -> None:
+        with self._lock:
+            self.source = source
+            self._send("set_microphone", self.input_channel, source == "mic")
+            self._send_cue(cue)
+
+    @property
+    def file(self) -> Path | None:
+        return self.cue.path if self.cue else None
+
+    @property
+    def loop(self) -> bool:
+        return bool(self.cue and self.cue.loop)
+
+    @property
+    def paused(self) -> bool:
+        """Whether the file is paused. One that has ended is paused at its start."""
+        return bool(self.cue and self.cue.paused)
+
+    def seek(self, position_s: float) -> None:
+        self._change_cue(start_s=min(max(0.0, position_s), self.cue.duration_s if self.cue else 0.0))
+
+    def set_loop(self, loop: bool) -> None:
+        self._change_cue(loop=loop)
+
+    def set_paused(self, paused: bool) -> None:
+        self._change_cue(paused=paused)
+
+    def _change_cue(self, **changes: Any) -> None:
+        with self._lock:
+            if self.cue:
+                self._send_cue(replace(self.cue, **{"start_s": self._file_position_s, **changes}))
+
+    def _send_cue(self, cue: FileCue | None) -> None:
+        self.cue = cue
+        self._cue_reply = self._send("set_file", cue)
+
+    @property
+    def _file_position_s(self) -> float:
+        reply, session = self._cue_reply, self._session
+        if session and reply and reply.done() and not reply.exception():
+            return float(session.shared.gauges[FILE_POSITION_S])
+        return self.cue.start_s if self.cue else 0.0
+
+    def strike(self, modes: Modes) -> None:
+        """Sound a struck object. The note goes straight to the callback, through shared memory."""
+        if session := self.session:
+            session.notes.send(modes)
+
+    def play(self, sound: Sound, *, direct: bool = False, loop: bool = False, gain_db: float = 0.0) -> int:
+        """Play a clip and return its number. A `direct` one passes by the taps, the room and plugins."""
+        clip_id = next(self._clip_ids)
+        samples = repaired(sound.samples) * float(from_db(gain_db))
+        resampled = Sound(samples, sound.sample_rate).resampled(self.sample_rate)
+        self._send("play", clip_id, resampled.samples, direct, loop)
+        return clip_id
+
+    def stop(self, clip_id: int | None = None) -> None:
+        """Fade one clip out, or all."""
+        self._send("stop", clip_id)
+
+    def play_and_record(
+        self,
+        signal: Mono,
+        output_channel: int | None = 0,
+        *,
+        through_correction: bool = False,
+        progress: Progress | None = None,
+    ) -> Take:
+        """Block while `signal` plays at the stream's rate, and return as many frames of the input.
+
+        All other sound is muted meanwhile. Volume and limiter still apply. `panic`, or `progress` raising
+        `Cancelled`, stops the sound at once and raises `Cancelled`.
+        """
+        if (session := self.session) is None:
+            raise TaptoneError("The audio stream is not running yet. Wait for it, then measure.")
+        stereo = on_output_channel(signal, output_channel, session)
+        with self._measuring:
+            self._abort_take.clear()
+            return record_take(session, stereo, through_correction, progress or unwatched, self._abort_take)
+
+    # Room and output
+
+    def set_room(self, room: RoomName, raw: bool = False) -> Future[Room | None]:
+        """Crossfade to a room, given by name or file, or to none. It loads in the background."""
+        return self._rooms.choose(room, raw)
+
+    @property
+    def room(self) -> Room | None:
+        return self._rooms.room
+
+    @property
+    def room_name(self) -> RoomName:
+        """The room that was asked for, which may still be loading."""
+        return self._rooms.name
+
+    def set_mix(self, mix: float) -> None:
+        with self._lock:
+            self.mix = MIX.clamp(mix)
+            self._send("set_mix", self.mix)
+
+    def set_volume_db(self, volume_db: float) -> None:
+        with self._lock:
+            self.volume_db = VOLUME.clamp(volume_db)
+            self._send("set_volume_db", self.volume_db)
+
+    def set_monitor(self, on: bool) -> None:
+        with self._lock:
+            self.monitor = on
+            self._send("set_monitor", on)
+
+    def set_correction(self, effect: AnyEffect | None) -> Future[Any] | None:
+        """Crossfade to an unprepared effect, or to none, as the output's correction."""
+        with self._lock:
+            self._correction = effect
+            return self._send("set_correction", effect)
+
+    def set_effects(self, effects: Mapping[str, AnyEffect]) -> Future[Any] | None:
+        """Run unprepared effects in order, after the room tap."""
+        with self._lock:
+            self.effects = dict(effects)
+            return self._send("set_effects", self.effects)
+
+    def set_effect_parameter(self, name: str, key: str, value: float) -> None:
+        with self._lock:
+            self.effects[name].set(key, value)
+            self._send("set_effect_parameter", name, key, value)
+
+    def panic(self) -> None:
+        """Silence everything now, tails included. Monitoring goes off and a file is paused."""
+        self._abort_take.set()
+        with self._lock:
+            self._send("set_muted", True)
+            self.set_monitor(False)
+            self.stop()
+            self.set_paused(True)
+            if session := self._session:
+                session.notes.silence()
+                session.request("end_sweep")
+                session.request("set_room", self.room.response if self.room else None)
+                session.request("set_effects", self.effects)
+                session.request("set_muted", False, after_slow_work=True)
+
+    # The audio process
+
+    def _send(self, method: str, *arguments: object) -> Future[Any] | None:
+        with self._lock:
+            reply = self._session.request(method, *arguments) if self._session else None
+        if reply:
+            reply.add_done_callback(self._report_refusal)
+        return reply
+
+    def _report_refusal(self, reply: Future[Any]) -> None:
+        if (error := reply.exception()) and not isinstance(error, SessionEnded):
+            self.events.publish(Notice(str(error), "error", "engine"))
+
+    def _configure(self, session: Session) -> None:
+        stream = session.stream
+        if self._before_start:
+            self._before_start(stream)
+        self._rooms.attach(session)
+        if stream.input and self.input_channel >= stream.input_channels:
+            message = f"{stream.input.name} has no channel {self.input_channel + 1}. Listening to channel 1."
+            self.events.publish(Notice(message, "warning", "device"))
+            self.input_channel = 0
+        with self._lock:
+            cue = replace(self.cue, start_s=self._file_position_s) if self.cue else None
+            self._session = session
+            self.set_mix(self.mix)
+            self.set_volume_db(self.volume_db)
+            self.set_monitor(self.monitor)
+            self.set_correction(self._correction)
+            self.set_effects(self.effects)
+            self._send("set_microphone", self.input_channel, self.source == "mic")
+            self._send("settle")
+            self._send_cue(cue)
+
+    def _relay(self, event: Event) -> None:
+        if isinstance(event, SourceEnded):
+            with self._lock:
+                if self._cue_reply and self._cue_reply.done():  # or else it is about an earlier cue
+                    self._change_cue(start_s=0.0, paused=True)
+        self.events.publish(event)
+        if isinstance(event, Started) and self.room:
+            self._rooms.announce()

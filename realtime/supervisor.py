@@ -1,0 +1,199 @@
+"""Keeps an audio process running: starts it, watches it, and starts another when it is lost.
+
+While a device is away the clock drives the engine, so everything but the sound carries on. Only the very
+devices that were lost are opened again: output never moves elsewhere on its own.
+"""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+
+from taptone.dsp.errors import TaptoneError
+from taptone.realtime.child import opening_devices
+from taptone.realtime.devices import DeviceChoice, choose_pair, scan_devices
+from taptone.realtime.events import DeviceLost, Event, Notice, Started, State
+from taptone.realtime.session import Session, SessionEnded
+from taptone.realtime.shared import DROPOUTS
+
+STALL_REPORTED_S = 0.7
+STALL_ABANDONED_S = 4.0
+SCAN_INTERVAL_S = 0.7
+LONGEST_RETRY_S = 30.0
+STEADY_S = 10.0
+"""A stream that has run this long is sound, so the wait between retries starts again from nothing."""
+
+
+class Supervisor:
+    """`configure` is given each new session before its stream starts, on the supervisor's thread."""
+
+    def __init__(
+        self, choice: DeviceChoice, configure: Callable[[Session], None], publish: Callable[[Event], None]
+    ) -> None:
+        self.choice = choice
+        self.state: State = "stopped"
+        self.session: Session | None = None
+        """The latest session to have started. It may have ended since."""
+        self.failure: TaptoneError | None = None
+        """Why the choice could not be opened."""
+        self.settled = threading.Event()
+        """Set once the choice has been opened, or has failed."""
+        self._configure, self._publish = configure, publish
+        self._interrupt = threading.Event()
+        self._is_closing = False
+        self._earlier_dropouts = 0
+        self._last_running_s = 0.0
+        self._retry_s = 0.0
+        self._thread = threading.Thread(target=self._run, name="taptone-supervisor", daemon=True)
+
+    @property
+    def dropouts(self) -> int:
+        return self._earlier_dropouts + (self.session.shared.count(DROPOUTS) if self.session else 0)
+
+    def start(self) -> None:
+        if self._thread.ident is None:
+            self.state = "starting"
+            self._thread.start()
+
+    def select(self, choice: DeviceChoice) -> None:
+        self.choice = choice
+        self._interrupt.set()
+        self.settled.clear()
+
+    def close(self) -> None:
+        self._is_closing = True
+        self._interrupt.set()
+        if self._thread.is_alive() and self._thread is not threading.current_thread():
+            self._thread.join()
+
+    def _run(self) -> None:
+        try:
+            while True:
+                self._interrupt.clear()
+                if self._is_closing:
+                    return
+                self.state, self.failure = "starting", None
+                with contextlib.suppress(InterruptedError):
+                    self._serve(self.choice)
+        except (TaptoneError, OSError) as error:
+            self.failure = TaptoneError(f"The audio engine cannot run: {error} Run `taptone doctor`.")
+            self._publish(Notice(str(self.failure), "error", "engine"))
+        finally:
+            self.state = "stopped"
+            self.settled.set()
+
+    def _serve(self, choice: DeviceChoice) -> None:
+        """Run `choice` until interrupted."""
+        while True:
+            try:
+                session = self._open(choice)
+            except TaptoneError as error:
+                if not choice.uses_devices:
+                    raise
+                self._report_failure(error)
+                self._stand_in(choice)
+                continue
+            if session.stream.devices:
+                choice = replace(session.stream.choice, sample_rate=choice.sample_rate)
+            else:
+                choice = replace(choice, input=None, output=None)
+            self._watch(session)
+            self._pause(self._next_retry_s())
+
+    def _report_failure(self, error: TaptoneError) -> None:
+        if self.state == "starting":
+            self.failure = error
+            self._publish(Notice(str(error), "error", "device"))
+
+    def _open(self, choice: DeviceChoice) -> Session:
+        session = Session(choice, self._publish)
+        try:
+            with opening_devices if choice.uses_devices else contextlib.nullcontext():
+                session.stream = session.wait(session.opened, self._interrupt.is_set)
+            self._configure(session)
+            session.wait(session.request("start"), self._interrupt.is_set)
+        except BaseException:
+            session.close(politely=session.opened.done())
+            raise
+        if previous := self.session:
+            session.origin_s = previous.time_at(previous.frames) + time.monotonic() - self._last_running_s
+        self._earlier_dropouts, self.session = self.dropouts, session
+        self._last_running_s = time.monotonic()
+        return session
+
+    def _watch(self, session: Session) -> None:
+        """Return when the session has been lost."""
+        started_s, frames = time.monotonic(), 0
+        is_sound = True
+        try:
+            while True:
+                if session.frames != frames:
+                    frames, self._last_running_s = session.frames, time.monotonic()
+                    self._report_running(session)
+                elif session.stream.devices:
+                    self._check_stall(session, time.monotonic() - self._last_running_s)
+                self._pump(session)
+        except SessionEnded as ended:
+            is_sound = False
+            self._report_loss(str(ended))
+            if time.monotonic() - started_s > STEADY_S:
+                self._retry_s = 0.0
+        finally:
+            session.close(politely=is_sound)
+
+    def _check_stall(self, session: Session, stalled_s: float) -> None:
+        message = f"{session.stream.label} has stopped answering."
+        if stalled_s > STALL_ABANDONED_S:
+            raise SessionEnded(message)
+        if stalled_s > STALL_REPORTED_S and self.state == "running":
+            self._report_loss(message)
+
+    def _report_running(self, session: Session) -> None:
+        if self.state != "running":
+            self.state, self.failure = "running", None
+            self._publish(Started(session.stream))
+            self.settled.set()
+
+    def _report_loss(self, cause: str) -> None:
+        if self.state != "lost":
+            self.state = "lost"
+            self._publish(DeviceLost(f"Device lost: {cause} Taptone will reconnect as soon as it can."))
+
+    def _stand_in(self, choice: DeviceChoice) -> None:
+        """Run on the clock until the devices that `choice` names are back."""
+        sample_rate = self.session.stream.sample_rate if self.session else choice.sample_rate
+        clock = DeviceChoice(None, None, block_size=choice.block_size, sample_rate=sample_rate)
+        scanner = ThreadPoolExecutor(max_workers=1)
+        with contextlib.closing(self._open(clock)) as session, contextlib.suppress(SessionEnded):
+            self.state = "lost"
+            self.settled.set()
+            next_scan_s = time.monotonic() + self._next_retry_s()
+            scan: Future[bool] | None = None
+            while not (scan and scan.done() and scan.result()):
+                if (choice.input or choice.output) and time.monotonic() > next_scan_s:
+                    scan = scan if scan and not scan.done() else scanner.submit(_is_present, choice)
+                    next_scan_s = time.monotonic() + SCAN_INTERVAL_S
+                self._last_running_s = time.monotonic()
+                self._pump(session)
+
+    def _next_retry_s(self) -> float:
+        """No wait at first, then longer and longer, for a device that is listed but keeps failing."""
+        wait_s, self._retry_s = self._retry_s, min(2 * self._retry_s + 0.1, LONGEST_RETRY_S)
+        return wait_s
+
+    def _pump(self, session: Session) -> None:
+        self._pause(0)
+        session.pump()
+
+    def _pause(self, duration_s: float) -> None:
+        if self._interrupt.wait(duration_s):
+            raise InterruptedError
+
+
+def _is_present(choice: DeviceChoice) -> bool:
+    try:
+        return any(choose_pair(choice, scan_devices()))
+    except TaptoneError:
+        return False
