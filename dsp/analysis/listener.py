@@ -1,0 +1,66 @@
+"""Everything that Taptone hears in a stream: descriptors, strikes and the kind of sound."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from taptone.dsp.audio import Mono
+from taptone.dsp.category.listener import CategoryListener, CategoryReport
+from taptone.dsp.category.model import CategoryModel
+from taptone.dsp.descriptors.bank import DescriptorBank
+from taptone.dsp.descriptors.calibration import Calibration
+from taptone.dsp.descriptors.series import Series
+from taptone.dsp.material.listener import Impact, StrikeListener
+from taptone.dsp.material.model import MaterialModel
+
+TAPS = ("dry", "room")
+
+
+@dataclass(frozen=True)
+class Heard:
+    """What one stretch of sound added. Times count from the first sample that the listener was given."""
+
+    series: dict[str, dict[str, Series]]
+    """By tap, then by descriptor key."""
+    impacts: list[Impact]
+    categories: list[CategoryReport]
+
+
+class Listener:
+    """Analyses the dry tap and, beside it, the room tap. Any split into blocks gives the same result.
+
+    Its parts are public, and may be changed between blocks without losing the clock: `banks[tap]`,
+    `strikes` and `category`. A `live` listener also gives an early verdict on each strike, and switches
+    off an analyzer that cannot keep up.
+    """
+
+    def __init__(
+        self,
+        material_model: MaterialModel,
+        category_model: CategoryModel,
+        keys: Iterable[str] | None = None,
+        calibration: Calibration | None = None,
+        *,
+        live: bool = False,
+    ) -> None:
+        keys = None if keys is None else tuple(keys)
+        self.banks = {tap: DescriptorBank(keys, calibration or Calibration(), live=live) for tap in TAPS}
+        self.strikes = StrikeListener(material_model, early=live)
+        self.category = CategoryListener(category_model)
+        self._in_room = False
+
+    def process(self, dry: Mono, room: Mono | None = None) -> Heard:
+        """Take the same frames of each tap, at `ANALYSIS_RATE`. With no room, only the dry tap is analysed."""
+        series = {"dry": self.banks["dry"].process(dry)}
+        self._in_room = room is not None
+        if room is None:
+            self.banks["room"].skip(len(dry))
+        else:
+            series["room"] = self.banks["room"].process(room)
+        return Heard(series, self.strikes.process(dry, room), self.category.process(dry))
+
+    def flush(self) -> Heard:
+        """Finish what is still being heard at the end of the sound."""
+        taps = TAPS if self._in_room else TAPS[:1]
+        return Heard(
+            {tap: self.banks[tap].flush() for tap in taps}, self.strikes.flush(), self.category.flush()
+        )

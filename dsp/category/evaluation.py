@@ -1,0 +1,60 @@
+"""How the category models do on sources that they were not trained on."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from taptone.dsp.category.listener import categorise
+from taptone.dsp.category.model import OTHER
+from taptone.dsp.category.training import Trainer
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.learning.manifest import Clip
+from taptone.dsp.learning.scoring import Score, balanced_weights, score
+from taptone.dsp.progress import Progress, portion, unwatched
+from taptone.dsp.verdict import CATEGORIES, SILENCE, UNSURE, Verdict
+
+
+@dataclass(frozen=True)
+class CategoryResult:
+    model: str
+    score: Score
+    unsure: float
+    """The share of motors, instrument-like sounds and impacts that read "unsure"."""
+    others_unsure: float | None
+    """The share of speech, rain and the like that does."""
+
+
+def evaluate_category(
+    clips: Sequence[Clip], strikes: Sequence[Clip] = (), progress: Progress = unwatched
+) -> list[CategoryResult]:
+    """Leave each source out in turn, and judge its clips as `analyze` does."""
+    for category in CATEGORIES:
+        if len({clip.source for clip in clips if clip.label == category}) < 2:
+            raise TaptoneError(f"All {category} recordings have one source. Add another, to leave one out.")
+    trainer = Trainer(clips, strikes, portion(progress, 0, 0.6))
+    sources = sorted({clip.source for clip in clips})
+    judged: dict[str, list[tuple[Clip, Verdict]]] = defaultdict(list)
+    for index, source in enumerate(sources):
+        portion(progress, 0.6, 1)(index / len(sources))
+        for model in trainer.fit(without_source=source):
+            judged[model.name] += [
+                (clip, categorise(clip.load(), model)) for clip in clips if clip.source == source
+            ]
+    return [_result(name, pairs) for name, pairs in judged.items()]
+
+
+def _result(model: str, judged: Sequence[tuple[Clip, Verdict]]) -> CategoryResult:
+    clips, verdicts = zip(*(pair for pair in judged if pair[0].label != OTHER), strict=True)
+    truth, groups = [CATEGORIES.index(clip.label) for clip in clips], [clip.group for clip in clips]
+    probabilities = np.array([list(verdict.probabilities.values()) for verdict in verdicts])
+    labels = np.array([verdict.label for verdict in verdicts])
+    probabilities[labels == SILENCE] = np.nan
+    others = [verdict.label == UNSURE for clip, verdict in judged if clip.label == OTHER]
+    return CategoryResult(
+        model,
+        score(truth, probabilities, groups, CATEGORIES),
+        float(balanced_weights(truth, groups) @ (labels == UNSURE)),
+        float(np.mean(others)) if others else None,
+    )

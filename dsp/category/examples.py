@@ -1,0 +1,75 @@
+"""Training rows: the windows of each sound, as recorded and as other rooms and microphones would give it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from taptone.dsp.audio import ANALYSIS_RATE, Floats, Mono
+from taptone.dsp.category.features import describe_window
+from taptone.dsp.category.imitations import IMITATIONS, imitate
+from taptone.dsp.category.windows import windows_of
+from taptone.dsp.learning.augmentation import Augmenter
+from taptone.dsp.learning.manifest import Clip
+from taptone.dsp.progress import Progress, unwatched
+
+SYNTHETIC = "synthetic"
+"""The source of the imitations."""
+
+WINDOWS_PER_TAKE = 4
+LONGEST_TAKE = 10 * ANALYSIS_RATE
+_ROOM_FOR_THE_TAIL = ANALYSIS_RATE
+
+
+@dataclass(frozen=True)
+class Example:
+    label: str
+    source: str
+    group: str
+    rows: Floats
+
+
+def recorded_examples(
+    clips: Sequence[Clip], aspects: Iterable[str], variations: int, progress: Progress = unwatched
+) -> list[Example]:
+    augmenter, examples = Augmenter(0), []
+    for index, clip in enumerate(clips):
+        progress(index / len(clips))
+        sound = clip.load()[:LONGEST_TAKE]
+        takes = [sound, *(_varied(sound, augmenter) for _ in range(variations))]
+        rows = [row for take in takes for row in _rows(take, aspects, augmenter)]
+        if rows:
+            examples.append(Example(clip.label, clip.source, clip.group, np.array(rows)))
+    return examples
+
+
+def synthetic_examples(aspects: Iterable[str], count: int, progress: Progress = unwatched) -> list[Example]:
+    """`count` imitations of each kind of sound."""
+    augmenter, examples = Augmenter(1), []
+    for index in range(count):
+        progress(index / count)
+        for label in IMITATIONS:
+            rows = _rows(_varied(imitate(label, augmenter.random), augmenter), aspects, augmenter)
+            examples.append(Example(label, SYNTHETIC, f"{label} {index}", np.array(rows)))
+    return examples
+
+
+def _varied(sound: Mono, augmenter: Augmenter) -> Mono:
+    """The sound at another speed, perhaps in a room, and either cut out or with the background around it."""
+    sound = augmenter.repitch(sound, 0.3)
+    if augmenter.chance(0.5):
+        sound = augmenter.reverberate(np.pad(sound, (0, _ROOM_FOR_THE_TAIL)), augmenter.room())
+    if len(sound) < 3 * ANALYSIS_RATE and augmenter.chance(0.5):
+        sound = np.pad(sound, ANALYSIS_RATE)
+    sound = augmenter.degrade(sound)
+    return np.asarray(sound / max(np.abs(sound).max(), 1e-9), np.float32)
+
+
+def _rows(take: Mono, aspects: Iterable[str], augmenter: Augmenter) -> list[Floats]:
+    """A few windows, drawn by the say that they would have in a verdict."""
+    windows = windows_of(take)
+    if not windows:
+        return []
+    shares = np.cumsum([window.weight for window in windows])
+    draws = (np.arange(WINDOWS_PER_TAKE) + augmenter.random.random()) / WINDOWS_PER_TAKE
+    return [describe_window(windows[index], aspects) for index in np.searchsorted(shares, draws * shares[-1])]

@@ -1,0 +1,152 @@
+"""A window as numbers that do not depend on its level, in groups that a listener could name."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.fft
+
+from taptone.dsp.audio import ANALYSIS_RATE, Floats, power_to_db
+from taptone.dsp.category.frames import BAND_CENTRES_HZ, ENVELOPE_STEP, FRAME_HOP
+from taptone.dsp.category.windows import WINDOW_FRAMES, Window
+from taptone.dsp.descriptors.candidates import candidate_features
+
+RANGE_DB = 40.0
+"""Only this much under a window's peak counts, so that a quiet background is the same as none."""
+
+_ENVELOPE_POINTS = WINDOW_FRAMES * FRAME_HOP // ENVELOPE_STEP
+_RATE_EDGES_HZ = np.array([0.4, 2, 4, 8, 16, 32, 64, 128])
+_RATE_EDGES = np.round(_RATE_EDGES_HZ * _ENVELOPE_POINTS * ENVELOPE_STEP / ANALYSIS_RATE).astype(int)
+_OCTAVES = np.log2(BAND_CENTRES_HZ / 1000)
+_TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Aspect:
+    """One side of a sound. `words` describe a low and a high value of the first of its numbers."""
+
+    measure: Callable[[Window], Floats]
+    words: tuple[str, str]
+
+
+def _level_db(window: Window) -> Floats:
+    """Each frame's level under the loudest."""
+    power = window.frames["power"]
+    return np.asarray(np.maximum(power_to_db(power / power.max()), -RANGE_DB))
+
+
+def _presence(window: Window) -> Floats:
+    """Weights for a mean over frames, which follow the sound and not the gaps."""
+    weights = window.frames["power"].astype(float) ** 0.7
+    return np.asarray(weights / weights.sum())
+
+
+def _duration(window: Window) -> Floats:
+    level = _level_db(window)
+    shares = (level > np.array([[-8], [-3], [-15], [-25]])).mean(axis=1)
+    ordered = np.sort(level)[[int(share * WINDOW_FRAMES) for share in (0.1, 0.5, 0.75, 0.9)]]
+    return np.concatenate([np.log(shares), shares[:2], np.log(shares[1:2] / shares[2:]), ordered / RANGE_DB])
+
+
+def _fading(window: Window) -> Floats:
+    """A struck thing leaps up and then only falls; a driven one holds its level or swells."""
+    level, presence = _level_db(window), _presence(window)
+    values = []
+    for lag in (3, 1, 8):
+        padded = np.pad(level, lag, mode="edge")
+        ahead, behind = padded[2 * lag :] - level, padded[: -2 * lag] - level
+        values += [-ahead @ presence, -behind @ presence, (np.abs(ahead) < 1.5) @ presence]
+    steps = np.diff(level)
+    rise_frames = (level[: level.argmax() + 1][-24:] > -10).sum()
+    return np.arcsinh([*values, steps.max(), -steps.min(), np.maximum(steps - 3, 0).sum() / 10, rise_frames])
+
+
+def _flutter(window: Window) -> Floats:
+    envelope = window.frames["envelope"].ravel().astype(float) + _TINY
+    envelope /= envelope.mean()
+    modulation = np.abs(scipy.fft.rfft(envelope)) ** 2 + _TINY
+    by_rate = np.add.reduceat(modulation, _RATE_EDGES)
+    sharpest = np.maximum.reduceat(modulation, _RATE_EDGES[1::2]) / np.add.reduceat(
+        modulation, _RATE_EDGES[1::2]
+    )
+    jitter = np.abs(np.diff(envelope)).mean()
+    return np.log([jitter + 1e-3, envelope.max(), *(by_rate / by_rate.sum() + 1e-3), *sharpest])
+
+
+def _tonality(window: Window) -> Floats:
+    frames, presence = window.frames, _presence(window)
+    low, high = presence @ frames["tonal_share"]
+    ripple = frames["ripple"]
+    lasting = presence @ ripple
+    return np.array(
+        [
+            np.sqrt(high),
+            np.sqrt(low),
+            presence @ frames["top_share"],
+            *(presence @ frames["periodicity"]),
+            presence @ ripple.max(axis=1),
+            *np.log([part.std() + 0.05 for part in np.split(lasting, [24, 96])]),
+        ]
+    )
+
+
+def _change(window: Window) -> Floats:
+    """How much the partials move, and how much the balance of the bands does."""
+    frames, presence = window.frames, _presence(window)
+    partials = np.maximum(frames["ripple"], 0)
+    partials /= np.linalg.norm(partials, axis=1, keepdims=True) + np.float32(_TINY)
+    balance = np.sqrt(frames["bands"] / frames["power"][:, None])
+    values = []
+    for lag in (2, 6, 18):
+        both = np.sqrt(presence[lag:] * presence[:-lag])
+        both /= both.sum()
+        values += [1 - np.einsum("fb,fb->f", each[lag:], each[:-lag]) @ both for each in (partials, balance)]
+    glide = np.abs(np.diff(frames["top_octave"]))
+    return np.array(
+        [*np.sqrt(np.maximum(values, 0)), (glide < 0.12) @ presence[1:], (glide == 0) @ presence[1:]]
+    )
+
+
+def _colour(window: Window) -> Floats:
+    frames, presence = window.frames, _presence(window)
+    shares = np.sqrt(frames["bands"])
+    shares /= shares.sum(axis=1, keepdims=True)
+    centroids = shares @ _OCTAVES
+    spreads = np.sqrt(np.maximum(shares @ _OCTAVES**2 - centroids**2, 0))
+    centroid = presence @ centroids
+    entropy = -(shares * np.log(shares)).sum(axis=1)
+    thirds = np.add.reduceat(presence @ shares, [0, 2, 4, 7, 10])
+    wander = np.sqrt(presence @ (centroids - centroid) ** 2)
+    return np.array(
+        [
+            centroid,
+            presence @ spreads,
+            presence @ entropy,
+            presence @ frames["top_octave"],
+            wander,
+            *np.sqrt(thirds),
+        ]
+    )
+
+
+def _paper_feature(key: str) -> Callable[[Window], Floats]:
+    return lambda window: np.array([candidate_features(window.samples).values[key] or 0.0])
+
+
+ASPECTS = {
+    "duration": Aspect(_duration, ("over quickly", "keeps sounding")),
+    "fading": Aspect(_fading, ("holds its level", "dies away")),
+    "flutter": Aspect(_flutter, ("smooth", "flutters")),
+    "tonality": Aspect(_tonality, ("noisy, with no clear pitch", "clear partials")),
+    "change": Aspect(_change, ("partials stay in place", "restless spectrum")),
+    "colour": Aspect(_colour, ("low and dull", "high and bright")),
+    "spectral_spread_hz": Aspect(_paper_feature("spectral_spread_hz"), ("narrow spectrum", "wide spectrum")),
+    "effective_duration_s": Aspect(_paper_feature("effective_duration_s"), ("short", "long")),
+}
+DEFAULT_ASPECTS = ("duration", "fading", "flutter", "tonality", "change", "colour")
+PAPER_ASPECTS = ("spectral_spread_hz", "effective_duration_s")
+
+
+def describe_window(window: Window, aspects: Iterable[str]) -> Floats:
+    """The numbers of each aspect in turn. The window must not be silent."""
+    return np.concatenate([ASPECTS[name].measure(window) for name in aspects])

@@ -1,0 +1,83 @@
+"""Cuts a stream into overlapping two-second windows, each with the short-term measures of its frames."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from taptone.dsp.audio import ANALYSIS_RATE, Mono, power_to_db
+from taptone.dsp.category.frames import FRAME_HOP, FRAME_LENGTH, measure_frames
+
+WINDOW_FRAMES = 96
+HOP_FRAMES = 12
+_HOP = HOP_FRAMES * FRAME_HOP
+_OVERLAP = FRAME_LENGTH - FRAME_HOP
+_LENGTH = WINDOW_FRAMES * FRAME_HOP + _OVERLAP
+_TAPER = np.hanning(WINDOW_FRAMES + 2)[1:-1] ** 2
+
+SILENCE_DB = -66.0
+"""A window is silent if none of its frames reaches this level."""
+
+
+@dataclass(frozen=True)
+class Window:
+    time_s: float
+    """When it ends."""
+    samples: Mono
+    frames: NDArray[np.void]
+    """One `frames.FRAME` record for each frame."""
+
+    @cached_property
+    def is_silent(self) -> bool:
+        return bool(power_to_db(self.frames["power"].max()) < SILENCE_DB)
+
+    @cached_property
+    def weight(self) -> float:
+        """Its say in a verdict: the RMS around its middle, where a sound is seen with its start and its end."""
+        return float(np.sqrt(self.frames["power"] @ _TAPER / _TAPER.sum()))
+
+
+class Windower:
+    """A stream starts and ends in silence, so that a short clip is seen as it would be live."""
+
+    def __init__(self) -> None:
+        self._samples = np.zeros(_LENGTH - _HOP, np.float32)
+        self._frames = _frames_of(self._samples)
+        self._windows_cut = 0
+
+    def process(self, mono: Mono) -> list[Window]:
+        samples = np.concatenate([self._samples, mono])
+        count = (len(samples) - _LENGTH) // _HOP + 1
+        windows = self._cut(samples[: _LENGTH + (count - 1) * _HOP], count) if count else []
+        self._samples = samples[count * _HOP :]
+        return windows
+
+    def flush(self) -> list[Window]:
+        """The windows that still have the end of the sound near their middle."""
+        return self.process(np.zeros(_LENGTH // 2 + _HOP, np.float32))
+
+    def _cut(self, samples: Mono, count: int) -> list[Window]:
+        frames = np.concatenate([self._frames, _frames_of(samples[len(self._frames) * FRAME_HOP :])])
+        windows = [
+            Window(
+                (self._windows_cut + index + 1) * _HOP / ANALYSIS_RATE,
+                samples[index * _HOP :][:_LENGTH],
+                frames[index * HOP_FRAMES :][:WINDOW_FRAMES],
+            )
+            for index in range(count)
+        ]
+        self._frames = frames[count * HOP_FRAMES :]
+        self._windows_cut += count
+        return windows
+
+
+def _frames_of(samples: Mono) -> NDArray[np.void]:
+    return measure_frames(sliding_window_view(samples, FRAME_LENGTH)[::FRAME_HOP])
+
+
+def windows_of(mono: Mono) -> list[Window]:
+    """The windows of a whole sound that are not silent."""
+    windower = Windower()
+    return [window for window in windower.process(mono) + windower.flush() if not window.is_silent]

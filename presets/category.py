@@ -1,0 +1,57 @@
+"""The shipped category models and perceptual spaces."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+
+from taptone.dsp.category.model import CategoryModel
+from taptone.dsp.category.spaces import Space
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.learning.archive import Arrays, load_arrays, save_arrays
+from taptone.dsp.learning.network import Network
+
+CATEGORY_MODELS = {
+    "default": "A small network on duration, fading, flutter, tonality, change and colour.",
+    "paper": "Logistic regression on spectral spread and effective duration (Misdariis et al. 2010).",
+}
+
+FILE_NAME = "category.npz"
+_KIND = "set of category models"
+
+
+def save_category_models(
+    folder: Path, models: Sequence[CategoryModel], spaces: Mapping[str, Space], *, overwrite: bool
+) -> None:
+    metadata = {
+        "aspects": {model.name: model.aspects for model in models},
+        "spaces": {category: asdict(space) for category, space in spaces.items()},
+    }
+    arrays: Arrays = {
+        key: array for model in models for key, array in model.network.to_arrays(model.name).items()
+    }
+    save_arrays(folder / FILE_NAME, _KIND, metadata, arrays, overwrite=overwrite)
+
+
+def load_category_model(name: str = "default") -> CategoryModel:
+    models, _ = _shipped()
+    if name.casefold() not in models:
+        raise TaptoneError(f"There is no category model named {name!r}. Choose {' or '.join(models)}.")
+    return models[name.casefold()]
+
+
+def load_space(category: str) -> Space:
+    _, spaces = _shipped()
+    if category.casefold() not in spaces:
+        raise TaptoneError(f"There is no category named {category!r}. Choose from {', '.join(spaces)}.")
+    return spaces[category.casefold()]
+
+
+@cache
+def _shipped() -> tuple[dict[str, CategoryModel], dict[str, Space]]:
+    metadata, arrays = load_arrays(Path(__file__).with_name("models") / FILE_NAME, _KIND)
+    models = {
+        name: CategoryModel(name, aspects, Network.from_arrays(arrays, name))
+        for name, aspects in metadata["aspects"].items()
+    }
+    return models, {category: Space(**space) for category, space in metadata["spaces"].items()}
