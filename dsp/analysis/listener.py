@@ -49,7 +49,7 @@ class Listener:
         self._in_room = False
 
     def process(self, dry: Mono, room: Mono | None = None) -> Heard:
-        """Take the same frames of each tap, at `ANALYSIS_RATE`. With no room, only the dry tap is analysed."""
+        """Take the same frames of each tap, at `ANALYSIS_RATE`. With no room, only `dry` is analysed."""
         series = {"dry": self.banks["dry"].process(dry)}
         self._in_room = room is not None
         if room is None:

@@ -1,4 +1,4 @@
-"""What is measured in each 43 ms frame. Nothing above 8 kHz counts, as cheap microphones differ most there."""
+"""What is measured in each 43 ms frame. The spectrum ends at 8 kHz: cheap microphones differ above it."""
 
 import numpy as np
 import scipy.fft

@@ -41,7 +41,7 @@ def measure(mono: Mono) -> Measures:
 
 @dataclass(frozen=True)
 class Space:
-    """Positions count spreads of the training sounds from their median, on a scale that is nearly logarithmic."""
+    """Positions count spreads of the training sounds from their median, on a nearly logarithmic scale."""
 
     axes: Sequence[str]
     medians: Sequence[float]

@@ -35,7 +35,7 @@ class Window:
 
     @cached_property
     def weight(self) -> float:
-        """Its say in a verdict: the RMS around its middle, where a sound is seen with its start and its end."""
+        """Its say in a verdict: the RMS around its middle, where a sound is seen from start to end."""
         return float(np.sqrt(self.frames["power"] @ _TAPER / _TAPER.sum()))
 
 

@@ -41,6 +41,7 @@ _SEEK_RUN_UP_S = 3.0  # Seeking is coarse in some formats, and a lossy decoder n
 _DEMUXER_OPTIONS = {
     # Containers that hold their own sound. A playlist could name other files, or the network.
     "format_whitelist": "aac,ac3,aiff,amr,ape,asf,au,avi,caf,flac,matroska,mov,mp3,ogg,w64,wav,wv",
+    "max_probe_packets": "1",  # or else a long WAV is searched for S/PDIF bursts
     "max_size": "262144",  # bytes in a WAV packet; small ones cost a Python call each
 }
 

@@ -12,7 +12,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numba.cpython.hashing  # noqa: F401 - defines symbols that cached code may need
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 _IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -22,6 +24,12 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         super().__init__(function)
         digest = _sources_digest(function.__module__)
         self._cache_file = IndexDataCacheFile(self.cache_path, f"{self._impl.filename_base}.{digest}", digest)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Load as numba does, but without first importing its whole compiler, which takes 0.4 s."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         """Save under a lock, as the window and the audio process may compile the same kernel at once."""
