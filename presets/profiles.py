@@ -47,7 +47,7 @@ class StoredCorrection(Section):
 
 
 class InputProfile(Section):
-    """`pascals_per_unit` is None until the level is calibrated, and holds only while the gain is left alone."""
+    """`pascals_per_unit` is None until calibrated, and holds only while the gain is left alone."""
 
     pascals_per_unit: float | None = Field(default=None, ge=PA_PER_UNIT_RANGE[0], le=PA_PER_UNIT_RANGE[1])
     microphone: StoredCurve | None = None

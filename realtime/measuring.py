@@ -14,11 +14,12 @@ from taptone.dsp.descriptors.calibration import Calibration
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.progress import Progress, unwatched
 from taptone.dsp.rooms import takes
-from taptone.dsp.rooms.acoustics import measure_acoustics
+from taptone.dsp.rooms.checks import BrokenTake, ClippedTake, CutOffTake, RejectedTake
+from taptone.dsp.rooms.correction import Correction
 from taptone.dsp.rooms.levels import calibration_noise, steady_level_db
 from taptone.dsp.rooms.limits import require_within
-from taptone.dsp.rooms.sweep import LEVEL_LIMITS_DB, TAIL_LIMITS_S, Sweep
-from taptone.dsp.rooms.takes import BrokenTake, ClippedTake, Measurement, RejectedTake
+from taptone.dsp.rooms.sweep import LEVEL_LIMITS_DB, Sweep
+from taptone.dsp.rooms.takes import Measurement
 from taptone.presets.profiles import edit_input_profile, edit_output_profile, input_profile
 from taptone.realtime.engine import Engine
 
@@ -27,9 +28,9 @@ PROBE = Sweep(duration_s=0.5, tail_s=0.3)
 PROBE_STEPS_DB = (-18.0, -9.0, 0.0)  # re the loudest that is allowed
 AIMED_INPUT_PEAK_DB = -15.0  # a long sweep builds up more in a resonance than the probe does
 LEVEL_CHECK_SHARE = 0.2
-ATTEMPTS = 4
+RETRIES = 3
 CLIPPING_STEP_DB = 10.0
-TAIL_IN_REVERBERATION_TIMES = 1.2
+WANTED_RANGE_DB = 52.0  # what T30 needs, and a margin
 CLAP_S = 6.0
 CALIBRATION_S = 8.0
 METER_LIMITS_DB = (30.0, 130.0)
@@ -79,11 +80,8 @@ def measure_room(engine: Engine, plan: SweepPlan, progress: Progress = unwatched
 def check_level(engine: Engine, plan: SweepPlan, progress: Progress = unwatched) -> float:
     """The level in dBFS at which to sweep, found with short sweeps that get louder until one is heard."""
     for step_db in PROBE_STEPS_DB:
-        probe = replace(
-            PROBE, sample_rate=engine.sample_rate, level_db=max(plan.loudest_db + step_db, LEVEL_LIMITS_DB[0])
-        )
+        probe = _at_level(replace(PROBE, sample_rate=engine.sample_rate), plan.loudest_db + step_db)
         recording, _ = _play(engine, probe.signal(), plan, progress)
-        takes.reject_clipping(recording)
         if takes.find_arrival(probe.deconvolve(recording), probe) is not None:
             room_to_spare_db = AIMED_INPUT_PEAK_DB - float(to_db(np.abs(recording).max()))
             return float(np.clip(probe.level_db + room_to_spare_db, LEVEL_LIMITS_DB[0], plan.loudest_db))
@@ -135,6 +133,12 @@ def calibrate_level(engine: Engine, heard: HeardLevel, meter_db: float) -> Calib
     return calibration
 
 
+def use_correction(engine: Engine, correction: Correction) -> None:
+    """Put a correction in the output chain, and wait until it is there."""
+    if reply := engine.set_correction(correction.effect(engine.sample_rate)):
+        reply.result()
+
+
 def device_names(engine: Engine) -> tuple[str, str]:
     """The names of the open input and output, under which their profiles are kept."""
     stream = engine.stream
@@ -147,28 +151,22 @@ def _sweep_until_sound(
     engine: Engine, sweep: Sweep, plan: SweepPlan, progress: Progress
 ) -> tuple[Measurement, Sweep]:
     """One good take, and the sweep that gave it: quieter after clipping, longer if the room outlasts it."""
-    attempts_left = ATTEMPTS
-    while True:
-        attempts_left -= 1
+    for _ in range(RETRIES):
         recording, dropouts = _play(engine, sweep.signal(), plan, progress)
         try:
-            measurement = takes.measure_sweep(recording, sweep, dropouts)
-        except (ClippedTake, BrokenTake) as rejection:
-            if not attempts_left:
-                raise
-            if isinstance(rejection, ClippedTake):
-                sweep = replace(sweep, level_db=max(sweep.level_db - CLIPPING_STEP_DB, LEVEL_LIMITS_DB[0]))
-            continue
-        needed_s = min(_ringing_s(measurement), TAIL_LIMITS_S[1])
-        if needed_s <= sweep.tail_s or not attempts_left:
-            return measurement, sweep
-        sweep = replace(sweep, tail_s=min(TAIL_IN_REVERBERATION_TIMES * needed_s + 1, TAIL_LIMITS_S[1]))
+            return takes.measure_sweep(recording, sweep, dropouts, WANTED_RANGE_DB), sweep
+        except ClippedTake:
+            sweep = _at_level(sweep, sweep.level_db - CLIPPING_STEP_DB)
+        except CutOffTake as rejection:
+            sweep = replace(sweep, tail_s=rejection.tail_s)
+        except BrokenTake:
+            pass  # A dropout seldom comes twice.
+    recording, dropouts = _play(engine, sweep.signal(), plan, progress)
+    return takes.measure_sweep(recording, sweep, dropouts), sweep
 
 
-def _ringing_s(measurement: Measurement) -> float:
-    """The longest decay time of any octave, early decay included, since a cut-off tail may give no other."""
-    bands = measure_acoustics(measurement.response).bands.values()
-    return max((fit.reverberation_s for band in bands for fit in band.fits.values()), default=0.0)
+def _at_level(sweep: Sweep, level_db: float) -> Sweep:
+    return replace(sweep, level_db=max(level_db, LEVEL_LIMITS_DB[0]))
 
 
 def _play(engine: Engine, signal: Mono, plan: SweepPlan, progress: Progress) -> tuple[Mono, int]:

@@ -8,6 +8,7 @@ import typer
 from taptone.commands.console import Force, Json, note, print_json, print_table
 from taptone.commands.room_judging import Responses, read_positions
 from taptone.commands.room_measuring import Input, MicCal, Output
+from taptone.dsp.errors import TaptoneError
 
 group = typer.Typer()
 
@@ -60,9 +61,7 @@ def correct(
         return
     if correction.bands:
         print_table(*correction.band_table())
-    print(
-        f"RMS deviation from {band[0]:g} to {band[1]:g} Hz: {before_db:.1f} dB, predicted to become {after_db:.1f} dB"
-    )
+    print(f"RMS deviation, {band[0]:g} to {band[1]:g} Hz: {before_db:.1f} dB, predicted {after_db:.1f} dB")
     note(f"Wrote {out}, with {-correction.safe_preamp_db:.1f} dB of headroom.")
 
 
@@ -104,10 +103,11 @@ def profile(
 
 
 def _device_name(input: str | None = None, output: str | None = None) -> str:
-    from taptone.realtime.devices import DeviceChoice, choose_devices, scan_devices
+    from taptone.realtime.devices import DeviceChoice, choose_pair, scan_devices
 
-    (device,) = filter(None, choose_devices(DeviceChoice(input, output), scan_devices()))
-    return device.name
+    for device in filter(None, choose_pair(DeviceChoice(input, output), scan_devices())):
+        return device.name
+    raise TaptoneError("There is no such device to remember it for. Connect one, and run `taptone devices`.")
 
 
 def _show_profiles(json: bool) -> None:

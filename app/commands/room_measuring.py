@@ -48,17 +48,17 @@ def measure(
     """Sweep a loudspeaker and save the room's response. A calibration is remembered for the device."""
     from taptone.dsp.rooms.curve_files import read_microphone
     from taptone.presets.profiles import StoredCurve, edit_input_profile, output_profile
-    from taptone.realtime.measuring import SweepPlan, device_names, measure_room
+    from taptone.realtime.measuring import SweepPlan, device_names, measure_room, use_correction
 
     _check_destination(out, force)
     plan = SweepPlan(loudspeaker, repeats, seconds, level, corrected)
     microphone = StoredCurve.of(read_microphone(mic_cal), mic_cal.name) if mic_cal else None
     with _playing("A sweep", yes, input_name, output_name, channel) as engine:
         input_name, output_name = device_names(engine)
-        if corrected and output_profile(output_name).equalisation is None:
-            raise TaptoneError(
-                f"{output_name} has no EQ to measure through. Set one with `room profile --eq`."
-            )
+        if corrected:
+            if (correction := output_profile(output_name).correction()) is None:
+                raise TaptoneError(f"{output_name} has no EQ. Set one with `taptone room profile --eq FILE`.")
+            use_correction(engine, correction)
         if microphone:
             with edit_input_profile(input_name) as profile:
                 profile.microphone = microphone
@@ -82,9 +82,7 @@ def sweep(
 
     made = Sweep(duration_s=seconds, tail_s=tail)
     write_sound(out, Sound(made.signal(), made.sample_rate), overwrite=force)
-    note(
-        f"Record all of {out}, then: taptone room import RECORDING OUT.wav --seconds {seconds:g} --tail {tail:g}"
-    )
+    note(f"Record it all, then: taptone room import IN OUT --seconds {seconds:g} --tail {tail:g}")
 
 
 @group.command("import")
@@ -149,7 +147,7 @@ def calibrate(
     output_name: Output = "",
     channel: Channel = 1,
 ) -> None:
-    """Calibrate the input and playback levels from one reading of a meter, in dB(A), beside the microphone."""
+    """Calibrate the input and playback levels from a meter, set to dB(A), beside the microphone."""
     from taptone.realtime.measuring import calibrate_level, hear_level
 
     if meter is None and not sys.stdin.isatty():

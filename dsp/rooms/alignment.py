@@ -29,7 +29,7 @@ def find_lag(first: Mono | Floats, second: Mono | Floats, band: tuple[float, flo
 
 
 def clock_drift(recording: Mono, sweep: Sweep, arrival: int) -> float | None:
-    """How much faster the recorder's clock ran, as a fraction; `arrival` is where the sweep was heard to begin."""
+    """By what fraction the recorder's clock ran fast. The sweep was heard from frame `arrival`."""
     slot = sweep.frames(MARKER_SLOT_S)
     starts = np.array([0, sweep.marker_spacing]) + arrival - slot - slot // 6
     if starts[0] < 0 or starts[1] + slot > len(recording):

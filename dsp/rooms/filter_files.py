@@ -28,13 +28,14 @@ WITH_GAIN = ("peak", "low_shelf", "high_shelf")
 UNSUPPORTED_COMMANDS = ("channel", "include", "convolution", "copy", "delay")
 MOST_BANDS = 64
 LARGEST_GAIN_DB = 40.0
+LARGEST_PREAMP_DB = 120.0
 
 COMMAND = re.compile(r"[\s\"]*([a-z]+)\s*\d*\s*:(.*)")
 SETTING = re.compile(r"(fc|gain|q)\s+([^\sa-z]+)\s*(khz|hz|db)?\s*")
 
 
 def read_correction(path: Path) -> Correction:
-    """AutoEq's ParametricEQ or GraphicEQ text, which is Equalizer APO's; its CSV; or REW's filter settings."""
+    """AutoEq's ParametricEQ, GraphicEQ or CSV file, or filters from Equalizer APO or REW."""
     text = read_text(path, max_bytes=LARGEST_FILE_BYTES).casefold()
     bands: list[Band] = []
     points: list[tuple[int, float, float]] = []
@@ -45,7 +46,7 @@ def read_correction(path: Path) -> Correction:
         command, arguments = found[1], found[2].strip(' \t\xa0",;')
         try:
             if command == "preamp":
-                preamp_db += _number(arguments.removesuffix("db"), "The preamp", LARGEST_GAIN_DB)
+                preamp_db += _number(arguments.removesuffix("db"), "The preamp", LARGEST_PREAMP_DB)
             elif command == "filter":
                 bands += _parse_filter(arguments)
             elif command == "graphiceq":

@@ -6,7 +6,7 @@ from scipy import fft
 from taptone.dsp.audio import Mono, from_db, power_to_db
 from taptone.dsp.descriptors.weighting import WEIGHTINGS
 from taptone.dsp.errors import TaptoneError
-from taptone.dsp.rooms.takes import reject_clipping
+from taptone.dsp.rooms.checks import reject_clipping
 
 NOISE_BAND_HZ = (500.0, 2000.0)  # clear of room modes, and a meter's A and C weightings agree on it
 NOISE_LEVEL_DB = -26.0  # RMS

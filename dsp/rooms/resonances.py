@@ -8,15 +8,19 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from taptone.dsp.audio import Floats, Mono, to_db
+from taptone.dsp.rooms.acoustics import NOISE_MARGIN_DB
+from taptone.dsp.rooms.bands import Spectrum, power_envelope
 from taptone.dsp.rooms.conditioning import find_onset
 from taptone.dsp.rooms.curves import POINTS_PER_OCTAVE, frequency_response
+from taptone.dsp.rooms.decay import find_decay
 from taptone.dsp.rooms.simulation import SPEED_OF_SOUND_M_S
 
 MODE_BAND_HZ = (25.0, 300.0)
 LEAST_HEIGHT_DB = 4.0
 MOST_MODES = 8
 NEIGHBOURHOOD = POINTS_PER_OCTAVE // 12  # a mode is the highest point within a semitone
-WIDTH_TIME_PRODUCT = 2.2  # of a resonance: its half-power width times its reverberation time
+RELATIVE_WIDTH = 0.07  # of the band in which a mode's decay is followed
+MODE_FIT_DB = (-5.0, -20.0)
 MATCH_TOLERANCE = 0.03
 HIGHEST_ORDER = 4
 MODE_HEADER = ("Mode (Hz)", "Height (dB)", "Decay (s)", "Half waves along L, W, H")
@@ -29,15 +33,15 @@ WATERFALL_POINTS = 300
 
 @dataclass(frozen=True)
 class RoomMode:
-    """A peak, its height over the octave around it, and the reverberation time that its width implies.
+    """A peak, its height over the octave around it, and its reverberation time if noise allows.
 
-    The time is short if two modes merge, and a chance peak in a large room looks like a mode.
+    Close modes merge, and a chance peak in a large room looks like a mode.
     `order` counts half waves along the length, width and height, if the size is known and explains it.
     """
 
     frequency_hz: float
     height_db: float
-    reverberation_s: float
+    reverberation_s: float | None
     order: tuple[int, ...] | None = None
 
 
@@ -61,12 +65,15 @@ def find_room_modes(
     peaks = np.flatnonzero(
         in_band & (fine.levels_db == nearby_db.max(axis=1)) & (heights_db >= LEAST_HEIGHT_DB)
     )
+    ringing = response[find_onset(response) :].astype(np.float64)
+    length = fft.next_fast_len(len(ringing) + sample_rate, real=True)
+    spectrum = fft.rfft(ringing, length)
     modes = []
     for peak in np.sort(peaks[np.argsort(-heights_db[peaks])][:MOST_MODES]):
         frequency_hz = float(fine.frequencies_hz[peak])
-        width_hz = _half_power_width_hz(fine.frequencies_hz, fine.levels_db, peak)
-        order = size_m and _nearest_order(frequency_hz, size_m)
-        modes.append(RoomMode(frequency_hz, float(heights_db[peak]), WIDTH_TIME_PRODUCT / width_hz, order))
+        time_s = _decay_time_s(spectrum, sample_rate / length, frequency_hz, len(ringing) / sample_rate)
+        order = _nearest_order(frequency_hz, size_m) if size_m else None
+        modes.append(RoomMode(frequency_hz, float(heights_db[peak]), time_s, order))
     return modes
 
 
@@ -76,7 +83,7 @@ def mode_rows(modes: list[RoomMode]) -> list[list[str]]:
         [
             f"{mode.frequency_hz:.1f}",
             f"{mode.height_db:+.1f}",
-            f"{mode.reverberation_s:.2f}",
+            f"{mode.reverberation_s:.2f}" if mode.reverberation_s else "–",
             ", ".join(map(str, mode.order or "–")),
         ]
         for mode in modes
@@ -99,15 +106,15 @@ def waterfall(response: Mono, sample_rate: int, duration_s: float) -> Waterfall:
     return Waterfall(frequencies_hz, times_s, levels_db - levels_db.max())
 
 
-def _half_power_width_hz(frequencies_hz: Floats, levels_db: Floats, peak: int) -> float:
-    """Twice the distance to the nearer half-power point, since a neighbour may prop up the other side."""
-    half_power_db = levels_db[peak] - 3.01
-    distances_hz = []
-    for side in (slice(peak, None), slice(peak, None, -1)):
-        falling_db = np.minimum.accumulate(levels_db[side])
-        edge_hz = np.interp(-half_power_db, -falling_db, frequencies_hz[side])
-        distances_hz.append(float(abs(edge_hz - frequencies_hz[peak])))
-    return 2 * min(distances_hz)
+def _decay_time_s(spectrum: Spectrum, bin_hz: float, frequency_hz: float, duration_s: float) -> float | None:
+    """The reverberation time in a narrow Gaussian band, a shape that does not itself ring."""
+    detuning = (np.arange(round(2 * frequency_hz / bin_hz)) * bin_hz / frequency_hz - 1) / RELATIVE_WIDTH
+    power, rate_hz = power_envelope(spectrum[: len(detuning)] * np.exp(-(detuning**2) / 2), bin_hz)
+    decay = find_decay(power[: round(duration_s * rate_hz)], rate_hz)
+    if decay is None or decay.range_db < NOISE_MARGIN_DB - MODE_FIT_DB[1]:
+        return None
+    line = decay.fit(*MODE_FIT_DB)
+    return line.reverberation_s if line else None
 
 
 def _nearest_order(frequency_hz: float, size_m: tuple[float, float, float]) -> tuple[int, ...] | None:

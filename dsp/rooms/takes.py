@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import soxr
-from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
 
 from taptone.dsp.audio import Floats, Mono, Sound, from_db, power_to_db, repaired, to_db
 from taptone.dsp.errors import TaptoneError
+from taptone.dsp.rooms import checks
 from taptone.dsp.rooms.acoustics import measure_acoustics
 from taptone.dsp.rooms.alignment import aligned_mean, clock_drift
 from taptone.dsp.rooms.conditioning import find_onset
@@ -19,35 +18,13 @@ from taptone.dsp.rooms.sweep import Sweep
 
 LEAD_S = 0.01  # of a response, before its direct sound
 LONGEST_RECORDING_S = 300.0
-CLIPPING_LEVEL = 0.98
 LEAST_CREST_DB = 20.0  # a response's peak stands this far above its RMS level; noise alone reaches about 15
-LEAST_RANGE_DB = 35.0  # what T20 needs
-TRUSTED_OCTAVES = 3
-LARGEST_DRIFT = 250e-6  # crystals differ by less; more than this is lost audio
 SMALLEST_DRIFT = 2e-6
 HARMONICS = (2, 3)
-
-CLICK_FRAME_S = 0.005
-CLICK_MEMORY = 15  # frames
-CLICK_RISE_DB = 15.0
-FAINTEST_CLICK_DB = -60.0  # re the sweep
-FAINTEST_REPORTED_CLICK_DB = -85.0
 
 LONGEST_CLAP_S = 10.0
 CLAP_FRAME_S = 0.02
 NEXT_CLAP_RISE_DB = 15.0
-
-
-class RejectedTake(TaptoneError):
-    """The recording is unfit, though another try may do."""
-
-
-class ClippedTake(RejectedTake):
-    """The input was overloaded."""
-
-
-class BrokenTake(RejectedTake):
-    """Audio was lost, or something knocked."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,34 +66,36 @@ class Measurement:
         return replace(self, response=corrected).noted("Microphone calibration subtracted")
 
 
-def measure_sweep(recording: Mono, sweep: Sweep, dropouts: int = 0) -> Measurement:
+def measure_sweep(
+    recording: Mono, sweep: Sweep, dropouts: int = 0, wanted_range_db: float = checks.LEAST_RANGE_DB
+) -> Measurement:
     """The response in a recording of `sweep.signal()`, which may begin at any time before the sweep.
 
     A device's count of `dropouts` makes the search for damage stricter; only damage rejects a take.
+    So does a tail that ends before the room has decayed by `wanted_range_db`.
     """
     recording = repaired(recording)
-    reject_clipping(recording)
+    checks.reject_clipping(recording)
     deconvolved = sweep.deconvolve(recording)
     arrival = find_arrival(deconvolved, sweep)
     if arrival is None:
-        raise RejectedTake(
+        raise checks.RejectedTake(
             "The sweep was not heard. Check the loudspeaker's volume and the microphone's input."
         )
     if arrival + sweep.frames(sweep.duration_s + sweep.tail_s) > len(recording):
         raise TaptoneError("The recording misses the start or the end of the sweep. Record all of it.")
-    _reject_clicks(recording[arrival : arrival + sweep.frames(sweep.duration_s)], sweep, dropouts)
+    checks.reject_clicks(recording[arrival:], sweep, dropouts)
 
     drift = clock_drift(recording, sweep, arrival)
-    if drift is not None and abs(drift) > LARGEST_DRIFT:
-        raise BrokenTake(
-            "Audio was lost during the take (a dropout). Close other programs and measure again."
-        )
+    checks.reject_slip(drift)
     if drift is not None and abs(drift) > SMALLEST_DRIFT:
         deconvolved = sweep.deconvolve(soxr.resample(recording, 1 + drift, 1, quality="VHQ"))
         arrival = find_arrival(deconvolved, sweep) or arrival
 
     response = Sound(_excerpt(deconvolved, arrival, sweep, sweep.tail_s), sweep.sample_rate)
-    _reject_noise(response, "Turn the loudspeaker up, quieten the room, or use a longer sweep.")
+    acoustics = measure_acoustics(response)
+    checks.reject_cut_off(acoustics, sweep.tail_s, wanted_range_db)
+    checks.reject_noise(acoustics, "Turn the loudspeaker up, quieten the room, or use a longer sweep.")
     return Measurement(
         response,
         delay_s=(arrival - sweep.start) / sweep.sample_rate,
@@ -128,23 +107,32 @@ def measure_sweep(recording: Mono, sweep: Sweep, dropouts: int = 0) -> Measureme
 def measure_recorded_sweep(recording: Sound, sweep: Sweep) -> Measurement:
     """The response in the first channel of a recording made elsewhere, at any rate."""
     first = Sound(recording.samples[:, 0], recording.sample_rate)
-    reject_clipping(first.samples)
+    checks.reject_clipping(first.samples)
     resampled = first.resampled(sweep.sample_rate).samples[:, 0]
-    return replace(measure_sweep(resampled, sweep), delay_s=None)
+    measurement = measure_sweep(resampled, sweep)
+    if measurement.drift_ppm is None:
+        raise TaptoneError(
+            f"The two chirps that frame a {sweep.duration_s:g} s sweep with a {sweep.tail_s:g} s tail were not found. "
+            "Record all of Taptone's sweep, and import it with the lengths that it was saved with."
+        )
+    return replace(measurement, delay_s=None)
 
 
 def measure_clap(recording: Sound) -> Measurement:
     """The decay after the loudest clap in the first channel, up to the next loud sound."""
     samples, rate = recording.samples[:, 0], recording.sample_rate
     if not samples.any():
-        raise RejectedTake("The recording is silent. Check the microphone's input and permission.")
-    reject_clipping(samples)
+        raise checks.RejectedTake("The recording is silent. Check the microphone's input and permission.")
+    checks.reject_clipping(samples)
     peak = int(np.argmax(np.abs(samples)))
     earliest = max(peak - round(0.1 * rate), 0)
     start = max(earliest + find_onset(samples[earliest : peak + 1]) - round(LEAD_S * rate), 0)
     decay = samples[peak : peak + round(LONGEST_CLAP_S * rate)]
     response = Sound(samples[start : peak + _frames_until_next_sound(decay, rate)], rate)
-    _reject_noise(response, "Clap harder, a few metres from the microphone, and keep still afterwards.")
+    checks.reject_noise(
+        measure_acoustics(response),
+        "Clap harder, a few metres from the microphone, and keep still afterwards.",
+    )
     return Measurement(response, swept=False, notes=("From a clap: decay times only, no frequency response",))
 
 
@@ -166,11 +154,6 @@ def find_arrival(deconvolved: Floats, sweep: Sweep) -> int | None:
     return earliest + find_onset(deconvolved[earliest : peak + 1])
 
 
-def reject_clipping(recording: Mono) -> None:
-    if np.abs(recording).max(initial=0) >= CLIPPING_LEVEL:
-        raise ClippedTake("The recording clipped. Turn the microphone's gain or the loudspeaker down.")
-
-
 def _excerpt(deconvolved: Floats, onset: int, sweep: Sweep, duration_s: float) -> Mono:
     lead = sweep.frames(LEAD_S)
     excerpt = np.take(deconvolved, np.arange(sweep.frames(duration_s)) + onset - lead, mode="wrap")
@@ -184,33 +167,6 @@ def _distortion_db(deconvolved: Floats, arrival: int, sweep: Sweep) -> float:
         return float(np.sum(_excerpt(deconvolved, onset, sweep, LEAD_S + sweep.octave_s / 4) ** 2))
 
     return float(power_to_db(sum(map(energy, HARMONICS)) / energy(1)))
-
-
-def _reject_clicks(heard: Mono, sweep: Sweep, dropouts: int) -> None:
-    """A sweep fills few frequencies at a time, and a gap or a knock briefly fills them all."""
-    length = sweep.frames(CLICK_FRAME_S)
-    frames = sliding_window_view(heard, length)[:: length // 4] * np.kaiser(length, 14).astype(np.float32)
-    power = np.abs(fft.rfft(frames)[:, : round(sweep.end_hz * CLICK_FRAME_S)]) ** 2
-    floor_db = power_to_db(np.quantile(power, 0.25, axis=1) / np.median(power.max(axis=1)).clip(1e-30))
-    before_db = np.median(sliding_window_view(floor_db[:-1], CLICK_MEMORY), axis=1)
-    faintest_db = FAINTEST_REPORTED_CLICK_DB if dropouts else FAINTEST_CLICK_DB
-    clicks = np.flatnonzero(floor_db[CLICK_MEMORY:] > np.maximum(before_db + CLICK_RISE_DB, faintest_db))
-    if len(clicks):
-        time_s = (clicks[0] + CLICK_MEMORY) * (length // 4) / sweep.sample_rate
-        raise BrokenTake(
-            f"A dropout or a knock broke the sweep after {time_s:.1f} s. "
-            "Close other programs, keep still, and measure again."
-        )
-
-
-def _reject_noise(response: Sound, remedy: str) -> None:
-    bands = measure_acoustics(response).bands.values()
-    range_db = sorted(band.decay.range_db if band.decay else 0.0 for band in bands)[-TRUSTED_OCTAVES]
-    if range_db < LEAST_RANGE_DB:
-        raise RejectedTake(
-            f"Too much noise: the decay stands {math.floor(range_db)} dB above it, "
-            f"and needs {LEAST_RANGE_DB:.0f}. {remedy}"
-        )
 
 
 def _frames_until_next_sound(decay: Mono, rate: int) -> int:

@@ -112,7 +112,7 @@ def room_response(room: str | Path) -> Sound:
 def add_room(
     path: Path, name: str | None = None, layout: Layout | None = None, *, overwrite: bool = False
 ) -> RoomEntry:
-    """Keep a copy of a response file. Without a name it takes the file's, numbered if another room has that."""
+    """Keep a copy of a response file. Without a name it takes the file's, numbered if that is in use."""
     response, notes = _read(path, layout)
     label = name or _free_label(path.stem, response)
     return add_response(response, label, f"From {path.name}", notes, overwrite=overwrite or not name)

@@ -1,0 +1,103 @@
+"""The faults that make a take unfit to measure from, each with its remedy."""
+
+import math
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
+
+from taptone.dsp.audio import Mono, power_to_db
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.rooms.acoustics import Acoustics
+from taptone.dsp.rooms.sweep import TAIL_LIMITS_S, Sweep
+
+CLIPPING_LEVEL = 0.98
+LEAST_RANGE_DB = 35.0  # what T20 needs
+TRUSTED_OCTAVES = 3
+FAINTEST_DECAY_DB = 10.0
+STILL_RINGING_SHARE = 0.85  # of the tail
+TAIL_IN_REVERBERATION_TIMES = 1.3
+LARGEST_DRIFT = 250e-6  # crystals differ by less; more than this is lost audio
+
+CLICK_FRAME_S = 0.005
+CLICK_MEMORY = 15  # frames
+QUIET_SHARE = 0.15  # of the spectrum, which neither the sweep nor its reverberation has reached
+UNSEARCHED_OCTAVES = 0.5  # at the top, where that is no longer so
+CLICK_RISE_DB = 15.0
+FAINTEST_CLICK_DB = -60.0  # re the sweep
+FAINTEST_REPORTED_CLICK_DB = -85.0
+
+
+class RejectedTake(TaptoneError):
+    """The recording is unfit, though another try may do."""
+
+
+class ClippedTake(RejectedTake):
+    """The input was overloaded."""
+
+
+class BrokenTake(RejectedTake):
+    """Audio was lost, or something knocked."""
+
+
+class CutOffTake(RejectedTake):
+    """The room was still ringing when the take ended."""
+
+    def __init__(self, tail_s: float) -> None:
+        super().__init__(
+            f"The room still rings when the take ends. Use a sweep with a tail of {tail_s:.0f} s."
+        )
+        self.tail_s = tail_s
+
+
+def reject_clipping(recording: Mono) -> None:
+    if np.abs(recording).max(initial=0) >= CLIPPING_LEVEL:
+        raise ClippedTake("The recording clipped. Turn the microphone's gain or the loudspeaker down.")
+
+
+def reject_clicks(heard: Mono, sweep: Sweep, dropouts: int) -> None:
+    """A sweep fills few frequencies at a time, and a gap or a knock briefly fills them all."""
+    heard = heard[: sweep.frames(sweep.duration_s - UNSEARCHED_OCTAVES * sweep.octave_s)]
+    length = sweep.frames(CLICK_FRAME_S)
+    frames = sliding_window_view(heard, length)[:: length // 4] * np.kaiser(length, 14).astype(np.float32)
+    power = np.abs(fft.rfft(frames)[:, : round(sweep.end_hz * CLICK_FRAME_S)]) ** 2
+    floor_db = power_to_db(np.quantile(power, QUIET_SHARE, axis=1) / np.median(power.max(axis=1)).clip(1e-30))
+    before_db = np.median(sliding_window_view(floor_db[:-1], CLICK_MEMORY), axis=1)
+    faintest_db = FAINTEST_REPORTED_CLICK_DB if dropouts else FAINTEST_CLICK_DB
+    clicks = np.flatnonzero(floor_db[CLICK_MEMORY:] > np.maximum(before_db + CLICK_RISE_DB, faintest_db))
+    if len(clicks):
+        time_s = (clicks[0] + CLICK_MEMORY) * (length // 4) / sweep.sample_rate
+        raise BrokenTake(
+            f"A dropout or a knock broke the sweep after {time_s:.1f} s. "
+            "Close other programs, keep still, and measure again."
+        )
+
+
+def reject_cut_off(acoustics: Acoustics, tail_s: float, wanted_range_db: float) -> None:
+    """Ask for a longer tail if some octave's decay was ended by this one, and not by the noise."""
+    times_s = [
+        60 * decay.times_s[-1] / decay.range_db
+        for band in acoustics.bands.values()
+        if (decay := band.decay)
+        and FAINTEST_DECAY_DB < decay.range_db < wanted_range_db
+        and decay.times_s[-1] > STILL_RINGING_SHARE * tail_s
+    ]
+    if times_s and tail_s < TAIL_LIMITS_S[1]:
+        raise CutOffTake(min(math.ceil(TAIL_IN_REVERBERATION_TIMES * max(times_s)), TAIL_LIMITS_S[1]))
+
+
+def reject_slip(drift: float | None) -> None:
+    if drift is not None and abs(drift) > LARGEST_DRIFT:
+        raise BrokenTake(
+            "Audio was lost during the take (a dropout). Close other programs and measure again."
+        )
+
+
+def reject_noise(acoustics: Acoustics, remedy: str) -> None:
+    bands = acoustics.bands.values()
+    range_db = sorted(band.decay.range_db if band.decay else 0.0 for band in bands)[-TRUSTED_OCTAVES]
+    if range_db < LEAST_RANGE_DB:
+        raise RejectedTake(
+            f"Too much noise: the decay stands {math.floor(range_db)} dB above it, "
+            f"and needs {LEAST_RANGE_DB:.0f}. {remedy}"
+        )

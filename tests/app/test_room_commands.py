@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+
+from support.rooms import RATE, decaying_noise, heard, modal_room, plain_room, response_error_db
+from taptone.dsp.audio import Sound
+from taptone.dsp.files.sounds import read_sound, write_sound
+from taptone.dsp.files.tables import read_table
+from taptone.dsp.rooms.curve_files import read_curve
+from taptone.dsp.rooms.filter_files import read_correction
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_with_a_response(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_sound("seat.wav", Sound(modal_room(), RATE))
+
+
+def test_show_prints_octaves_with_reasons_for_what_is_missing(taptone):
+    pair = np.hstack([decaying_noise(1.0, -40).samples, decaying_noise(0.5, duration_s=2).samples])
+    write_sound("pair.wav", Sound(pair, RATE))
+    (first,), (second,) = (
+        taptone("room", "show", "pair.wav", "--json", *more).json for more in ([], ["--channel", 2])
+    )
+    band = first["bands"]["1000"]
+    assert {"edt_s", "t20_s", "c50_db", "c80_db", "d50"} <= {key for key, value in band.items() if value}
+    assert band["t30_s"] is None
+    assert "T30 needs 45" in band["reasons"]["t30_s"]
+    assert second["bands"]["4000"]["t30_s"] == pytest.approx(0.5, rel=0.05)
+    assert "3150" in taptone("room", "show", "church", "--thirds").out
+
+
+def test_rooms_are_added_designed_listed_and_removed(taptone):
+    assert "Level matched" in taptone("room", "add", "seat.wav", "--name", "My den").err
+    assert taptone("room", "design", "Crypt", "--size", 12, 8, 3, "--seconds", 1.5).out == "crypt\n"
+    assert [room["name"] for room in taptone("room", "list", "--json").json[-2:]] == ["crypt", "my-den"]
+    assert taptone("room", "remove", "my den").code == 0
+    assert "my-den" not in taptone("room", "list").out
+
+
+def test_a_sweep_played_elsewhere_is_imported_with_its_microphone_subtracted(taptone, tmp_path):
+    lengths = ("--seconds", 2, "--tail", 1)
+    taptone("room", "sweep", "sweep.wav", *lengths)
+    write_sound("phone.flac", Sound(heard(read_sound("sweep.wav").samples[:, 0], plain_room()), RATE))
+    (tmp_path / "mic.txt").write_text("20 6.0206\n20000 6.0206\n")
+    assert taptone("room", "import", "phone.flac", "room.wav", "--mic-cal", "mic.txt", *lengths).code == 0
+    assert response_error_db(read_sound("room.wav"), plain_room() / 2) < 0.2
+
+
+def test_measuring_plays_nothing_unasked_and_replaces_nothing(taptone):
+    assert "--yes" in taptone("room", "measure", "new.wav").err
+    assert "--force" in taptone("room", "measure", "seat.wav", "--yes").err
+
+
+def test_judging_advises_and_writes_a_self_contained_report(taptone, tmp_path):
+    (tmp_path / "seat.wav").rename("<b>seat.wav")
+    outcome = taptone(
+        "room", "judge", "<b>seat.wav", "classroom", "--size", 6, 4.5, 3, "--report", "room.html"
+    )
+    assert outcome.out.startswith("Too reverberant for a listening room")
+    assert "m² of absorption" in outcome.out
+    assert "Glass" in outcome.out
+    page = (tmp_path / "room.html").read_text(encoding="utf-8")
+    assert page.count("<svg") == 6
+    assert "<b>seat" not in page
+    assert "--volume" in taptone("room", "judge", "classroom").err
+
+
+def test_corrections_and_responses_are_exported(taptone, tmp_path):
+    (fit,) = taptone("room", "correct", "seat.wav", "eq.txt", "--filters", 5, "--json").json
+    assert fit["predicted_deviation_db"] < fit["deviation_db"] / 2
+    assert len(read_correction(tmp_path / "eq.txt").bands) == len(fit["bands"]) == 5
+    taptone("room", "export", "seat.wav", "rew.txt")
+    assert read_curve(tmp_path / "rew.txt").at(68) > read_curve(tmp_path / "rew.txt").at(1000) + 10
+    taptone("room", "export", "seat.wav", "booth", "bands.csv")
+    assert len(read_table(tmp_path / "bands.csv", ["band_hz", "t30_s"])) == 2 * (8 + 24)
+    assert "End it in" in taptone("room", "export", "seat.wav", "seat.doc").err

@@ -1,0 +1,132 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import signal
+
+from support.rooms import RATE, decaying_noise
+from taptone.dsp.audio import Sound
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.files.sounds import read_sound
+from taptone.dsp.rooms.acoustics import measure_acoustics
+from taptone.dsp.rooms.bands import Band
+
+
+def decaying_tones(reverberation_s, noise_db):
+    """One tone in each octave: unlike noise, its decay has no chance part."""
+    times_s = np.arange(round(2 * reverberation_s * RATE)) / RATE
+    tones = sum(
+        np.sqrt(2 * hz / 24_000 * 0.707) * np.sin(2 * np.pi * hz * times_s) for hz in 125 * 2 ** np.arange(7)
+    )
+    noise = np.random.default_rng(0).standard_normal(len(times_s)) * 10 ** (noise_db / 20)
+    return Sound(tones * 10 ** (-3 * times_s / reverberation_s) + noise, RATE)
+
+
+@pytest.mark.parametrize("reverberation_s", [0.3, 1.0, 4.0])
+def test_known_decays_are_recovered_with_noise_50_db_down(reverberation_s):
+    bands = measure_acoustics(decaying_tones(reverberation_s, -50)).bands
+    for octave in (250, 500, 1000, 2000, 4000, 8000):
+        for key in ("t20_s", "t30_s"):
+            assert bands[octave].values[key] == pytest.approx(reverberation_s, rel=0.05), (octave, key)
+
+
+@pytest.mark.parametrize("rate", [16_000, 44_100, 96_000])
+def test_a_noisy_decay_gives_the_energy_ratios_of_an_exponential(rate):
+    values = measure_acoustics(decaying_noise(1.0, -50, rate=rate)).broadband.values
+    late_50, late_80 = 10 ** (-6 * 0.05), 10 ** (-6 * 0.08)
+    assert values["edt_s"] == pytest.approx(1.0, rel=0.05)
+    assert values["t30_s"] == pytest.approx(1.0, rel=0.03)
+    assert values["c50_db"] == pytest.approx(10 * np.log10(1 / late_50 - 1), abs=0.5)
+    assert values["c80_db"] == pytest.approx(10 * np.log10(1 / late_80 - 1), abs=0.5)
+    assert values["d50"] == pytest.approx(1 - late_50, abs=0.03)
+    assert values["centre_time_s"] == pytest.approx(1 / 13.8, rel=0.05)
+
+
+def test_the_band_filter_is_a_butterworth():
+    band, frequencies_hz = Band(1000, 1), np.arange(1, 4000)
+    edges = 2 * np.pi * np.array([band.upper_hz - band.width_hz, band.upper_hz])
+    _, expected = signal.freqs(*signal.butter(4, edges, "bandpass", analog=True), 2 * np.pi * frequencies_hz)
+    np.testing.assert_allclose(band.response(24_000, 1.0)[1:4000], expected, atol=1e-9)
+
+
+@given(gain_db=st.floats(-120, 60), before=st.integers(0, RATE), after=st.integers(0, RATE))
+def test_gain_and_silence_change_nothing(gain_db, before, after):
+    response = decaying_noise(0.2, -60)
+    moved = Sound(np.pad(response.samples[:, 0], (before, after)) * 10 ** (gain_db / 20), RATE)
+    for band, expected in zip(
+        *(measure_acoustics(one).bands.values() for one in (moved, response)), strict=True
+    ):
+        assert band.reasons == expected.reasons
+        assert list(filter(None, band.values.values())) == pytest.approx(
+            list(filter(None, expected.values.values())), rel=1e-3
+        )
+
+
+def test_too_little_range_gives_a_reason_in_place_of_a_number():
+    band = measure_acoustics(decaying_noise(1.0, -40)).bands[2000]
+    assert band.values["t20_s"] == pytest.approx(1.0, rel=0.08)
+    assert band.values["t30_s"] is None
+    assert "T30 needs 45" in band.reasons["t30_s"]
+
+
+def test_a_broken_decay_has_no_one_reverberation_time():
+    first = decaying_noise(0.1, duration_s=2.5).samples[:, 0]
+    band = measure_acoustics(Sound(first + 0.3 * np.roll(first, RATE // 4), RATE)).broadband
+    assert "not straight" in band.reasons["t30_s"]
+    assert band.values["t30_s"] is None
+
+
+@pytest.mark.parametrize(
+    "samples",
+    [[1.0], [0, 1.0, 0, 0], np.random.default_rng(0).standard_normal(RATE), np.linspace(0, 1, 99)],
+    ids=["one sample", "impulse", "noise", "ramp"],
+)
+def test_what_is_not_a_room_gives_no_times_and_no_nan(samples):
+    acoustics = measure_acoustics(Sound(np.array(samples), RATE))
+    json.dumps(acoustics.to_json(), allow_nan=False)
+    assert acoustics.reverberation_s is None
+    assert all(band.reasons["t30_s"] for band in acoustics.bands.values())
+
+
+def test_silence_and_a_missing_channel_are_named():
+    with pytest.raises(TaptoneError, match="silent"):
+        measure_acoustics(Sound(np.zeros(100), RATE))
+    with pytest.raises(TaptoneError, match="no channel 2"):
+        measure_acoustics(decaying_noise(0.2), channel=1)
+
+
+def test_the_direct_to_reverberant_ratio_follows_the_direct_sound():
+    tail = decaying_noise(1.0).samples[:, 0]
+    response = np.concatenate([[2.0], np.zeros(240), tail / np.linalg.norm(tail)])
+    acoustics = measure_acoustics(Sound(response, RATE), per_octave=3)
+    assert len(acoustics.bands) == 24
+    assert acoustics.broadband.values["drr_db"] == pytest.approx(6.0, abs=0.1)
+    assert acoustics.bands[8000].values["drr_db"] == pytest.approx(6.0, abs=1.0)
+
+
+def test_interaural_correlation_is_one_for_a_delayed_copy_and_low_for_unrelated_ears():
+    left, right = (decaying_noise(0.5, seed=seed).samples[:, 0] for seed in (0, 1))
+    alike = measure_acoustics(Sound(np.column_stack([left, 0.5 * np.roll(left, 20)]), RATE))
+    unlike = measure_acoustics(Sound(np.column_stack([left, right]), RATE))
+    assert alike.bands[4000].values["iacc"] > 0.98
+    assert unlike.bands[4000].values["iacc"] < 0.3
+
+
+def test_measured_rooms_agree_with_pyrato(data):
+    with (data / "rooms/pyrato_values.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if not row["flags"] and row["band_hz"].isdigit()]
+    measured = {
+        name: measure_acoustics(read_sound(data / "rooms" / name)) for name in {row["file"] for row in rows}
+    }
+    agreed = [
+        measured[row["file"]].bands[int(row["band_hz"])].values[key.lower()]
+        == pytest.approx(float(row[key]), **({"rel": 0.05} if key.endswith("_s") else {"abs": 1}))
+        for row in rows
+        if int(row["band_hz"]) >= 500
+        for key in ("EDT_s", "T20_s", "T30_s", "C50_db", "C80_db")
+    ]
+    assert len(agreed) > 400
+    assert np.mean(agreed) >= 0.97

@@ -1,0 +1,40 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from taptone.dsp.effects.biquads import Band
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.rooms.correction import Correction
+from taptone.dsp.rooms.curves import Curve
+from taptone.presets.profiles import edit_output_profile, input_profile, output_profile
+
+
+def test_each_output_keeps_its_own_correction_and_volume():
+    bands, curve = (Band("peak", 60, -6, 4),), Curve(np.array([100.0, 1000]), np.array([-3.0, 0]))
+    with edit_output_profile("Monitors") as profile:
+        profile.set_correction(Correction("Room", bands, preamp_db=-2))
+    with edit_output_profile("Kopfhörer") as profile:
+        profile.set_correction(Correction("Phones", curve=curve))
+        profile.volume_db = -12
+    monitors, phones = output_profile("Monitors"), output_profile("Kopfhörer")
+    assert (monitors.correction().bands, monitors.correction().preamp_db, monitors.volume_db) == (
+        bands,
+        -2,
+        0,
+    )
+    assert (phones.correction().shape.at(100), phones.volume_db) == (-3, -12)
+    assert output_profile("Another").correction() is None
+
+
+def test_the_stored_sample_still_opens(stored, home):
+    shutil.copy(stored / "profiles-1.json", home / "profiles.json")
+    assert input_profile("USB microphone").microphone.curve().at(20_000) == -3
+    assert output_profile("Monitors").correction().bands == (Band("peak", 63, -5, 4),)
+
+
+def test_a_damaged_file_is_reported_and_not_overwritten(home):
+    (home / "profiles.json").write_text("{")
+    with pytest.raises(TaptoneError, match=r"profiles\.json"), edit_output_profile("Monitors"):
+        pass
+    assert (home / "profiles.json").read_text() == "{"
