@@ -39,7 +39,7 @@ def cleanness(windows: Floats) -> Floats:
 
 
 class Cleanness(Analyzer):
-    """Each value covers the 0.85 s up to its time. The summary is the largest: the paper's value for one impact."""
+    """Each value covers the 0.85 s up to its time. The summary is the largest, as for one whole impact."""
 
     descriptors = (CLEANNESS,)
     shortest_s = HOP_S

@@ -19,11 +19,19 @@ from taptone.dsp.parameters import Parameter
 
 EMERGENCE = Descriptor(
     key="harmonic_emergence", label="Harmonic emergence", unit="", source="Misdariis et al. 2010, D.3",
-    meaning="How many times louder the partials are than the noise: 0 for a hiss, at most 100 for a pure tone.",
+    meaning="How many times louder the partials are than the noise: 0 for a hiss, 100 for a pure tone.",
 )  # fmt: skip
 COMPLEX_BRIGHTNESS = Descriptor(
     key="complex_brightness_hz", label="Complex brightness", unit="Hz", source="Misdariis et al. 2010, D.6",
     meaning="Brightness of a motor: a weighted sum of its partials' centroid, its noise's, and the spread.",
+)  # fmt: skip
+HARMONIC_CENTROID = Descriptor(
+    key="harmonic_centroid_hz", label="Harmonic centroid", unit="Hz", source="Misdariis et al. 2010, D.6",
+    meaning="The perceptual centroid of the partials alone.",
+)  # fmt: skip
+NOISE_CENTROID = Descriptor(
+    key="noise_centroid_hz", label="Noise centroid", unit="Hz", source="Misdariis et al. 2010, D.6",
+    meaning="The perceptual centroid of the noise alone.",
 )  # fmt: skip
 
 HARMONIC_WEIGHT = Parameter("harmonic_weight", "Brightness: weight of partials", "", -2.0, 2.0, 1 / 3)
@@ -79,9 +87,12 @@ def _responses() -> tuple[Floats, Floats]:
 
 
 class Harmonics(Analyzer):
-    """The paper found no weights for complex brightness that suit all motors, so they start out equal."""
+    """The paper found no weights for complex brightness that suit all motors, so they start out equal.
 
-    descriptors = (EMERGENCE, COMPLEX_BRIGHTNESS)
+    A part that cannot be heard has no centroid of its own, and takes that of the whole sound.
+    """
+
+    descriptors = (EMERGENCE, HARMONIC_CENTROID, NOISE_CENTROID, COMPLEX_BRIGHTNESS)
     parameters = (HARMONIC_WEIGHT, NOISE_WEIGHT, SPREAD_WEIGHT)
     shortest_s = FINE.duration_s
 
@@ -98,21 +109,21 @@ class Harmonics(Analyzer):
         partials_sone, noise_sone = (
             stationary_loudness(part @ to_bands, self.context.calibration)[0] for part in parts
         )
-        emergence = ratio(partials_sone, np.maximum(noise_sone, partials_sone / LARGEST_EMERGENCE))
-        brightness = self._brightness(*(part @ to_channels for part in parts), emergence)
-        weights = spectra.weights * (partials_sone + noise_sone > 0)
-        return {
-            EMERGENCE.key: Series(spectra.times_s, emergence, weights),
-            COMPLEX_BRIGHTNESS.key: Series(spectra.times_s, brightness, weights),
-        }
-
-    def _brightness(self, partials: Values, noise: Values, emergence: Values) -> Values:
-        """A part that cannot be heard has no centroid of its own, and takes that of the whole."""
+        least_noise_sone = partials_sone / LARGEST_EMERGENCE
+        emergence = ratio(partials_sone, np.maximum(noise_sone, least_noise_sone))
+        partials, noise = (part @ to_channels for part in parts)
         centroid, spread = centroid_and_spread(partials + noise)
-        of_partials = np.where(emergence > 0, centroid_and_spread(partials)[0], centroid)
-        of_noise = np.where(emergence < 0.99 * LARGEST_EMERGENCE, centroid_and_spread(noise)[0], centroid)
-        return (
+        of_partials = np.where(partials_sone > 0, centroid_and_spread(partials)[0], centroid)
+        of_noise = np.where(noise_sone > least_noise_sone, centroid_and_spread(noise)[0], centroid)
+        brightness = (
             self.settings[HARMONIC_WEIGHT.key] * of_partials
             + self.settings[NOISE_WEIGHT.key] * of_noise
             + self.settings[SPREAD_WEIGHT.key] * spread
         )
+        weights = spectra.weights * (partials_sone + noise_sone > 0)
+        return {
+            descriptor.key: Series(spectra.times_s, values, weights)
+            for descriptor, values in zip(
+                self.descriptors, (emergence, of_partials, of_noise, brightness), strict=True
+            )
+        }

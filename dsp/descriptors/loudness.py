@@ -53,8 +53,36 @@ class LoudnessHistogram:
 
     def exceeded_for(self, share: float) -> float:
         below = np.cumsum(self._counts)
-        index = int(np.searchsorted(below, (1 - share) * below[-1]))
-        return float(self.LOWEST_SONE * np.exp(index * self.LOG_STEP)) if index else 0.0
+        rank, fraction = divmod((1 - share) * (below[-1] - 1), 1)
+        bins = np.searchsorted(below, [rank, rank + 1], side="right")
+        lower, upper = np.where(bins > 0, self.LOWEST_SONE * np.exp(bins * self.LOG_STEP), 0.0)
+        return float(lower + fraction * (upper - lower))
+
+
+class SteadySpectrum:
+    """Mean third-octave powers, without the first 0.2 s, in which the filters ring from the sudden start.
+
+    The start is kept if it is no mere run-up: when the sound is short, or dies away.
+    """
+
+    SETTLING_FRAMES = 100
+
+    def __init__(self) -> None:
+        self._start = np.zeros(BANDS)
+        self._rest = np.zeros(BANDS)
+        self._frames = 0
+
+    def add(self, band_powers: Floats) -> None:
+        settling = max(0, self.SETTLING_FRAMES - self._frames)
+        self._start += band_powers[:settling].sum(axis=0)
+        self._rest += band_powers[settling:].sum(axis=0)
+        self._frames += len(band_powers)
+
+    @property
+    def powers(self) -> Floats:
+        if self._rest.sum() > self._start.sum():
+            return self._rest / (self._frames - self.SETTLING_FRAMES)
+        return (self._start + self._rest) / max(1, self._frames)
 
 
 class Loudness(Analyzer):
@@ -68,21 +96,17 @@ class Loudness(Analyzer):
         super().__init__(context)
         self._maximum = 0.0
         self._histogram = LoudnessHistogram()
-        self._band_sums = np.zeros((1, BANDS))
-        self._frames = 0
+        self._spectrum = SteadySpectrum()
 
     def process(self, block: Block) -> dict[str, Series]:
         loudness = block.shared(TimeVaryingLoudness)
         self._maximum = loudness.total_sone.max(initial=self._maximum)
         self._histogram.add(loudness.total_sone)
-        self._band_sums += loudness.band_powers.sum(axis=0)
-        self._frames += len(loudness.times_s)
+        self._spectrum.add(loudness.band_powers)
         return {LOUDNESS.key: Series(loudness.times_s, loudness.total_sone)}
 
     def summary(self) -> dict[str, float | None]:
-        (stationary,), _ = stationary_loudness(
-            self._band_sums / max(1, self._frames), self.context.calibration
-        )
+        (stationary,), _ = stationary_loudness(self._spectrum.powers[None], self.context.calibration)
         return {
             MAXIMUM.key: self._maximum,
             N5.key: min(self._maximum, self._histogram.exceeded_for(0.05)),

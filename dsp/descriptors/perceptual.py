@@ -29,7 +29,7 @@ MODULATION_STEPS = 400  # 200 ms
 MODULATION_WINDOW = np.hanning(MODULATION_STEPS + 1)[:-1].astype(np.float32)
 MODULATION_HZ = np.fft.rfftfreq(MODULATION_STEPS, 1 / ENVELOPE_RATE_HZ)
 ROUGH_BINS = np.flatnonzero((MODULATION_HZ >= 15) & (MODULATION_HZ <= 300))
-REFERENCE_SUM_HZ = 1.0
+REFERENCE_SUM_HZ = 387.6
 """The sum of frequency times depth for the reference tone."""
 
 

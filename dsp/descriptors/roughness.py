@@ -42,8 +42,8 @@ EDGE_THRESHOLD = 10 ** (_curve(tables.THRESHOLD_DB, CHANNEL_STEP_BARK * np.arang
 CARRIER_WEIGHT = _curve(tables.CARRIER_WEIGHT, CHANNEL_BARK)
 
 ENVELOPE_POINTS = 2048
-"""A spectrum wrapped round to this many bins transforms to exact samples of its analytic signal. They are
-10 kHz apart, which is plenty for the envelope, and a fifth of the work of the whole waveform."""
+"""A spectrum wrapped round to this many bins transforms to exact samples of its analytic signal. Their
+rate of 10 kHz is plenty for the envelope, and a fifth of the work of the whole waveform."""
 
 MODULATION_HZ = BIN_HZ[BIN_HZ < 645]
 SLOWEST_MODULATION_HZ = 10.0  # below this the envelope holds the shape of the analysis window

@@ -38,7 +38,7 @@ def sharpness(specific_loudness: Floats) -> tuple[Values, Values, Floats]:
 
 
 class Sharpness(Analyzer):
-    """The summary is the standard's sharpness of the mean spectrum, with each moment weighted by its loudness.
+    """The summary is the standard's sharpness of the mean spectrum, each moment weighted by its loudness.
 
     A steady sound gets the standard's value, and silence around a sound changes nothing.
     """

@@ -12,7 +12,7 @@ from taptone.dsp.descriptors.series import RunningMean, Series
 LATE_SHARE = 0.5
 """A block is late if one analyzer spends more than this share of the block's duration on it."""
 LATE_BLOCKS, LATE_S = 5, 2.0
-"""An analyzer lags after so many late blocks running, lost over so long. One stall, to compile say, is forgiven."""
+"""So many late blocks running, which took so long, are a lag. One stall, to compile say, is forgiven."""
 
 
 class Misbehaviour(Exception):
@@ -34,7 +34,9 @@ class Supervised:
         results = self.analyzer.process(block)
         if self._live:
             self._watch_time(time.perf_counter() - started_s, len(block.samples) / ANALYSIS_RATE)
-        results = {key: self._checked(key, series) for key, series in results.items() if len(series)}
+        for key, series in results.items():
+            self._check(key, series)
+        results = {key: series for key, series in results.items() if len(series)}
         for key in results.keys() - self._views:
             self._means[key].add(results[key])
         return results
@@ -46,7 +48,7 @@ class Supervised:
                 raise Misbehaviour(f"it gave {value} for {key}")
         return values
 
-    def _checked(self, key: str, series: Series) -> Series:
+    def _check(self, key: str, series: Series) -> None:
         if key not in self._means and key not in self._views:
             raise Misbehaviour(f"it gave a series for {key}, which it does not declare")
         if not isinstance(series, Series):
@@ -57,7 +59,6 @@ class Supervised:
             raise Misbehaviour(f"it did not give one value of {key} for each time")
         if not np.isfinite(series.values.sum() + series.times_s.sum() + series.frame_weights.sum()):
             raise Misbehaviour(f"it gave NaN or infinity for {key}")
-        return series
 
     def _watch_time(self, spent_s: float, duration_s: float) -> None:
         if spent_s <= LATE_SHARE * duration_s:

@@ -51,7 +51,7 @@ def _pole(corner_hz: float) -> float:
 
 
 def _low_pass(corner_hz: float) -> tuple[float, float]:
-    """A zero and a pole with the analogue response at 0 Hz and MATCHED_HZ; a bilinear one falls far too fast."""
+    """A zero and a pole with the analogue response at 0 Hz and MATCHED_HZ; a bilinear one falls too fast."""
     pole, turn = _pole(corner_hz), _unit_circle(MATCHED_HZ)
     wanted = abs(turn - pole) ** 2 / (1 - pole) ** 2 / (1 + (MATCHED_HZ / corner_hz) ** 2)
     half_sum = (wanted - turn.real) / (wanted - 1)  # solves |turn - zero|² = wanted (1 - zero)²

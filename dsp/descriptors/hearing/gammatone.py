@@ -80,7 +80,7 @@ class GammatoneEnvelopes(Stage[NDArray[np.float32]]):
 
 
 def channel_responses(frequencies_hz: Floats) -> Floats:
-    """The filters' power gains, shaped (frequencies, CHANNELS): they turn a power spectrum into channel powers."""
+    """The filters' power gains, shaped (frequencies, CHANNELS): from a power spectrum to each one's power."""
     angles = 2 * np.pi * frequencies_hz / ANALYSIS_RATE
     in_phase, quadrature = np.outer(np.cos(angles), POLES.real), np.outer(np.sin(angles), POLES.imag)
     common = 1 + np.abs(POLES) ** 2 - 2 * in_phase

@@ -1,7 +1,7 @@
 """Helps a filter bank run all its bands side by side in vector instructions.
 
 The compiler does that to a loop over bands when the bands fill whole vectors and it can see that no two rows
-overlap. So coefficients are module constants, and a kernel works on a copy of its state that has a fixed shape.
+overlap. So coefficients are module constants, and a kernel works on a fixed-shape copy of its state.
 """
 
 from typing import Any

@@ -23,11 +23,12 @@ THRESHOLD_DB = (
 """The least excitation that is heard, by Bark."""
 
 CARRIER_WEIGHT = (
-    (0, 0.15), (1, 0.26), (2, 0.38), (3, 0.47), (4, 0.54), (5, 0.65), (6, 0.76), (7, 0.83), (8, 0.9),
-    (9, 0.98), (10, 0.98), (11, 0.9), (12, 0.8), (13, 0.7), (14, 0.62), (15, 0.54), (16, 0.49),
-    (17, 0.43), (18, 0.39), (19, 0.35), (20, 0.3),
+    (0, 0.16), (1, 0.28), (2, 0.41), (3, 0.49), (4, 0.53), (5, 0.6), (6, 0.68), (7, 0.76), (8, 0.87),
+    (9, 0.99), (10, 1), (11, 0.89), (12, 0.74), (13, 0.61), (14, 0.52), (15, 0.47), (16, 0.45),
+    (17, 0.42), (18, 0.39), (19, 0.36), (20, 0.31),
 )
-"""How much a channel adds to roughness, by Bark."""
+"""How much a channel adds to roughness, by Bark. This is the model's free curve: the usual one, refitted
+smoothly to Zwicker and Fastl's modulated tones, which it had overrated by a fifth at 2 kHz."""
 
 MODULATION_WEIGHTS = {
     0.5: (

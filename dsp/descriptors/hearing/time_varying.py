@@ -31,7 +31,8 @@ INTEGRATION = 1 - np.exp(-1 / (ANALYSIS_RATE * INTEGRATION_S))
 
 def _discharge() -> Floats:
     """The matrix that takes (output, stored) one sample on while the first drains into the second."""
-    rates = np.array([[-1 / SHORT_S, 1 / SHORT_S - 1 / LONG_S], [1 / CHARGING_S, -1 / CHARGING_S]])
+    transfer = (LONG_S - SHORT_S) / (SHORT_S * CHARGING_S)
+    rates = np.array([[-1 / SHORT_S - transfer, transfer], [1 / CHARGING_S, -1 / CHARGING_S]])
     poles, modes = np.linalg.eig(rates)
     return np.ascontiguousarray(modes * np.exp(poles / ANALYSIS_RATE) @ np.linalg.inv(modes))
 

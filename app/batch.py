@@ -1,0 +1,211 @@
+"""Analysing many files, each with its exports, on all cores."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from taptone.analysis import analyze
+from taptone.dsp.analysis.offline import SeriesSink
+from taptone.dsp.analysis.report import Report
+from taptone.dsp.analysis.series_file import check_series_file, series_writer
+from taptone.dsp.audio import ANALYSIS_RATE
+from taptone.dsp.descriptors.bank import DescriptorBank
+from taptone.dsp.descriptors.calibration import Calibration
+from taptone.dsp.descriptors.catalogue import DEFAULT_STRIPS, all_descriptors, strip_descriptors
+from taptone.dsp.errors import TaptoneError, explain
+from taptone.dsp.files.atomic import check_writable
+from taptone.dsp.files.sounds import sound_files
+from taptone.dsp.progress import Progress, unwatched
+from taptone.presets.materials import load_material_model
+from taptone.presets.rooms.library import load_room
+
+NAME = "{name}"
+
+# Starting workers takes about a second, so they are used only for more work than that.
+BYTES_WORTH_WORKERS = 8_000_000
+BYTES_PER_FILE = 200_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What all files of a batch share. `series` and `plot` may hold "{name}"."""
+
+    calibration: Calibration
+    room: str | None = None
+    model: str = "default"
+    channel: int | None = None
+    keys: list[str] | None = None
+    parameters: dict[str, float] = field(default_factory=dict)
+    series: Path | None = None
+    step_s: float = 0.01
+    plot: Path | None = None
+    overwrite: bool = False
+
+    def check(self) -> None:
+        """Refuse once what would fail for every file."""
+        load_material_model(self.model)
+        bank = DescriptorBank(self.keys)
+        for name, value in self.parameters.items():
+            bank.set_parameter(name, value)
+        if self.room is not None:
+            load_room(self.room, ANALYSIS_RATE)
+        if self.series:
+            check_series_file(self.series, self.step_s)
+
+
+@dataclass(frozen=True)
+class Job:
+    path: Path
+    settings: Settings
+    series: Path | None
+    plot: Path | None
+
+    @property
+    def effort(self) -> int:
+        try:
+            return BYTES_PER_FILE + self.path.stat().st_size
+        except OSError:  # Running the job will say what is wrong.
+            return BYTES_PER_FILE
+
+
+def plan(
+    inputs: Sequence[Path], settings: Settings, tables: Sequence[Path] = ()
+) -> tuple[list[Job], list[str]]:
+    """A job for each file, named or in a named folder, and a message for each folder that has none.
+
+    Every file that the batch will write, `tables` included, is checked now.
+    """
+    settings.check()
+    found = {path: sound_files(path) if path.is_dir() else [path] for path in inputs}
+    problems = [f"{path} holds no sound files. Check its name." for path, files in found.items() if not files]
+    paths = [file for path in inputs for file in found[path]]
+    names = _short_names(paths)
+    series, plots = (_destinations(each, names) for each in (settings.series, settings.plot))
+    _check_outputs([path for path in (*series, *plots, *tables) if path], paths, settings.overwrite)
+    return [
+        Job(path, settings, *outputs) for path, *outputs in zip(paths, series, plots, strict=True)
+    ], problems
+
+
+def _short_names(paths: list[Path]) -> list[str]:
+    """The files' names without their endings; with endings, then folders, if that is what tells them apart."""
+    for parts in range(max((len(path.parts) for path in paths), default=0) + 1):
+        names = [
+            "-".join(path.relative_to(path.anchor).parts[-parts:]) if parts else path.stem for path in paths
+        ]
+        if len({name.casefold() for name in names}) == len(names):
+            return names
+    return [f"{number}-{path.stem}" for number, path in enumerate(paths, start=1)]
+
+
+def _destinations(pattern: Path | None, names: list[str]) -> Sequence[Path | None]:
+    if pattern is None:
+        return [None] * len(names)
+    if len(names) > 1 and NAME not in pattern.name:
+        example = pattern.with_name(NAME + pattern.suffix)
+        raise TaptoneError(f"{pattern} cannot hold {len(names)} sounds. Give each its own with '{example}'.")
+    return [pattern.parent / pattern.name.replace(NAME, name) for name in names]
+
+
+def _check_outputs(outputs: list[Path], inputs: list[Path], overwrite: bool) -> None:
+    taken = {path.resolve() for path in inputs}
+    for path in outputs:
+        if path.resolve() in taken:
+            raise TaptoneError(f"{path} is already an input or another output. Choose another name.")
+        check_writable(path, overwrite=overwrite)
+        taken.add(path.resolve())
+
+
+def run(job: Job, progress: Progress = unwatched) -> Report | str:
+    """The report on one file, or the line that says why there is none."""
+    try:
+        return _analyze_and_export(job, progress)
+    except (TaptoneError, OSError) as error:
+        return explain(error)
+
+
+def _analyze_and_export(job: Job, progress: Progress) -> Report:
+    settings, strips = job.settings, strip_descriptors()
+    keys = list(settings.keys or all_descriptors())
+    sinks: list[SeriesSink] = []
+    if job.plot:
+        from taptone.dsp.analysis.figure import SoundFigure  # matplotlib is slow to import
+        from taptone.dsp.files.figures import save_figure
+
+        figure = SoundFigure([strips[key] for key in settings.keys or DEFAULT_STRIPS if key in strips])
+        keys += figure.keys
+        sinks.append(figure.add)
+    with ExitStack() as stack:
+        if job.series:
+            units = {key: settings.calibration.unit_of(strips[key]) for key in keys if key in strips}
+            writer = series_writer(job.series, units, settings.step_s, overwrite=settings.overwrite)
+            sinks.append(stack.enter_context(writer))
+        report = analyze(
+            job.path,
+            room=settings.room,
+            model=settings.model,
+            calibration=settings.calibration,
+            channel=settings.channel,
+            keys=keys,
+            parameters=settings.parameters,
+            sinks=sinks,
+            progress=progress,
+        )
+    if job.plot:
+        save_figure(job.plot, figure.draw(report), overwrite=settings.overwrite)
+    return report
+
+
+def run_all(jobs: Sequence[Job], workers: int | None, progress: Progress) -> Iterator[Report | str]:
+    """The outcome of each job, in order. By default there is a worker for each core, if they would pay."""
+    efforts = [job.effort for job in jobs]
+    total, done = sum(efforts), 0
+    workers = min(len(jobs), workers or (_cores() if total > BYTES_WORTH_WORKERS else 1))
+
+    def report_share(share_of_job: float) -> None:
+        progress((done + share_of_job * effort) / total)
+
+    outcomes = _in_workers(jobs, workers) if workers > 1 else (run(job, report_share) for job in jobs)
+    with threadpool_limits(1):  # The matrices are small: more threads would only spin.
+        for effort in efforts:
+            yield next(outcomes)
+            report_share(1.0)
+            done += effort
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _in_workers(jobs: Sequence[Job], workers: int) -> Iterator[Report | str]:
+    context = multiprocessing.get_context("spawn")
+    lifeline, held = context.Pipe(duplex=False)
+    with ProcessPoolExecutor(workers, context, _start_worker, (lifeline,)) as pool, held:
+        futures = [pool.submit(run, job) for job in jobs]
+        for job in jobs:
+            try:
+                yield futures.pop(0).result()
+            except BrokenProcessPool:
+                yield f"{job.path} was not analysed, because a worker died. Try again with --jobs 1."
+
+
+def _start_worker(lifeline: Connection) -> None:
+    """A worker ends as soon as its parent closes the lifeline, whether by finishing, Ctrl-C or being killed."""
+
+    def watch() -> None:
+        wait([lifeline])
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threadpool_limits(1)
+    threading.Thread(target=watch, daemon=True).start()

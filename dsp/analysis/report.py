@@ -1,0 +1,96 @@
+"""What was found in one sound, as an object, as JSON and as rows of a table."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from taptone.dsp.descriptors.calibration import Calibration
+from taptone.dsp.descriptors.declaration import Readings
+from taptone.dsp.material.listener import Impact
+from taptone.dsp.strikes.modes import Mode
+from taptone.dsp.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class StrikeReport:
+    """An impact without its audio, so that an hour of them takes little memory."""
+
+    time_s: float
+    material: Verdict
+    descriptors: Readings
+    modes: tuple[Mode, ...]
+    record: dict[str, Any]
+
+    @classmethod
+    def of(cls, impact: Impact, dry: Impact | None = None) -> Self:
+        """`dry` is the same strike before it went through a room."""
+        record = impact.to_json()
+        if dry:
+            record["dry"] = {"material": dry.material.to_json(), "descriptors": dry.descriptors.to_json()}
+        return cls(impact.time_s, impact.material, impact.descriptors, impact.modes, record)
+
+
+@dataclass(frozen=True)
+class Report:
+    """With a `room`, the descriptors and impacts are those of the sound in it, its tail included."""
+
+    file: str
+    sample_rate: int
+    duration_s: float
+    room: str | None
+    calibration: Calibration
+    category: Verdict
+    descriptors: Readings
+    impacts: list[StrikeReport]
+    messages: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "file": self.file,
+            "sample_rate": self.sample_rate,
+            "duration_s": self.duration_s,
+            "room": self.room,
+            "calibration": {
+                "pa_per_unit": self.calibration.pa_per_unit,
+                "field": self.calibration.field,
+                "statement": self.calibration.statement,
+            },
+            "category": self.category.to_json(),
+            "descriptors": self.descriptors.to_json(),
+            "impacts": [impact.record for impact in self.impacts],
+            "messages": self.messages,
+        }
+
+    def summary_row(self) -> dict[str, object]:
+        return {
+            "file": self.file,
+            "sample_rate": self.sample_rate,
+            "duration_s": self.duration_s,
+            "room": self.room,
+            "pa_per_unit": self.calibration.pa_per_unit,
+            "field": self.calibration.field,
+            **_verdict_cells("category", self.category),
+            "impacts": len(self.impacts),
+            **_reading_cells(self.descriptors),
+        }
+
+    def impact_rows(self) -> list[dict[str, object]]:
+        return [
+            {
+                "file": self.file,
+                "time_s": impact.time_s,
+                **_verdict_cells("material", impact.material),
+                "main_mode_hz": impact.modes[0].frequency_hz if impact.modes else None,
+                "main_mode_decay_time_s": impact.modes[0].decay_time_s if impact.modes else None,
+                "main_mode_loss_factor": impact.modes[0].loss_factor if impact.modes else None,
+                **_reading_cells(impact.descriptors),
+            }
+            for impact in self.impacts
+        ]
+
+
+def _verdict_cells(name: str, verdict: Verdict) -> dict[str, object]:
+    return {name: verdict.label} | {f"p_{label}": float(p) for label, p in verdict.probabilities.items()}
+
+
+def _reading_cells(readings: Readings) -> dict[str, object]:
+    return {**readings.values, "reasons": "; ".join(f"{key}: {why}" for key, why in readings.reasons.items())}
