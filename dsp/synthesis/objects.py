@@ -70,9 +70,13 @@ class ModalObject:
 
     @classmethod
     def from_measurements(cls, name: str, partials: Iterable[tuple[float, float, float]]) -> ModalObject:
-        """Build an object from each partial's frequency in Hz, level in dB and time to fall 60 dB in s."""
-        frequencies_hz, levels_db, decay_times_s = np.array(list(partials), dtype=float).reshape(-1, 3).T
-        return cls(name, Modes(frequencies_hz, NEPERS_IN_60_DB / decay_times_s, from_db(levels_db)))
+        """Build an object from each partial's frequency in Hz, level in dB and time to fall 60 dB in s.
+
+        Neighbouring partials start in opposite directions, as at most spots on a real object.
+        """
+        frequencies_hz, levels_db, decay_times_s = np.array(sorted(partials), dtype=float).reshape(-1, 3).T
+        amplitudes = from_db(levels_db) * np.resize([1.0, -1.0], len(levels_db))
+        return cls(name, Modes(frequencies_hz, NEPERS_IN_60_DB / decay_times_s, amplitudes))
 
     @property
     def pitch_hz(self) -> float:
@@ -101,6 +105,10 @@ class ModalObject:
         octaves = round((own_note - MIDDLE_C_NOTE) / 12)
         return self.resized(2 ** ((own_note - note) / 12 - octaves))
 
+    def struck_partials(self, velocity: float, hardness: float) -> Modes:
+        """Return the partials that a blow sets ringing, in their proportions."""
+        return _as_struck(self.unit_partials(), velocity, hardness).strongest(MAX_PARTIALS)
+
     def strike(self, velocity: float = DEFAULT_VELOCITY, hardness: float = DEFAULT_HARDNESS) -> Modes:
         """Return the sound of one blow, whose attack peaks at −6 dBFS at full velocity.
 
@@ -108,9 +116,8 @@ class ModalObject:
         sooner, and so reaches higher partials.
         """
         velocity, hardness = np.clip([velocity, hardness], 0.0, 1.0).tolist()
-        modes = Modes.together([self.unit_partials().strongest(MAX_PARTIALS), self.contact.modes()])
-        modes = modes.select((modes.frequencies_hz > AUDIBLE_HZ[0]) & (modes.frequencies_hz < AUDIBLE_HZ[1]))
-        modes = modes.scaled(amplitude=_mallet_spectrum(modes.frequencies_hz, velocity, hardness))
+        noise = _as_struck(self.contact.modes(), velocity, hardness)
+        modes = Modes.together([self.struck_partials(velocity, hardness), noise])
         peak = float(np.abs(render_modes(modes, duration_s=ATTACK_S).samples).max())
         # A blow with hardly any attack, such as felt on small glass, is held down by its power instead.
         peak = max(peak, float(np.linalg.norm(modes.amplitudes)))
@@ -122,7 +129,12 @@ def velocity_gain_db(velocity: float) -> float:
     return VELOCITY_EXPONENT * float(to_db(min(max(velocity, 0.0), 1.0)))
 
 
-def _mallet_spectrum(frequencies_hz: Floats, velocity: float, hardness: float) -> Floats:
+def _as_struck(modes: Modes, velocity: float, hardness: float) -> Modes:
+    audible = modes.select((modes.frequencies_hz > AUDIBLE_HZ[0]) & (modes.frequencies_hz < AUDIBLE_HZ[1]))
+    return audible.scaled(amplitude=mallet_spectrum(audible.frequencies_hz, velocity, hardness))
+
+
+def mallet_spectrum(frequencies_hz: Floats, velocity: float, hardness: float) -> Floats:
     """Return the envelope of a force pulse's spectrum: flat, then falling 12 dB an octave."""
     corner_hz = FELT_CORNER_HZ * (STEEL_CORNER_HZ / FELT_CORNER_HZ) ** hardness
     corner_hz *= max(velocity, 0.01) ** HERTZ_EXPONENT

@@ -32,7 +32,7 @@ def builtin_objects() -> dict[str, ModalObject]:
 def object_names() -> list[str]:
     """Return the name of every object, the user's own last."""
     shipped = [struck.name for struck in builtin_objects().values()]
-    return shipped + [path.stem for path in _saved_objects().values()]
+    return shipped + [path.stem for path in saved_objects().values()]
 
 
 def load_object(name_or_path: str | Path) -> ModalObject:
@@ -40,7 +40,7 @@ def load_object(name_or_path: str | Path) -> ModalObject:
     key = str(name_or_path).strip().lower()
     if key in builtin_objects():
         return builtin_objects()[key]
-    path = _saved_objects().get(key, Path(name_or_path))
+    path = saved_objects().get(key, Path(name_or_path))
     if path.suffix.lower() != ".toml":
         choices = ", ".join(object_names())
         raise TaptoneError(f"There is no object called {name_or_path}. Choose from {choices}.")
@@ -58,7 +58,7 @@ def save_object(struck: ModalObject, *, overwrite: bool = False) -> Path:
         )
     if name.lower() in (*builtin_objects(), *BUILTIN_SOUNDS):
         raise TaptoneError(f"{name} is the name of a built-in sound. Choose another.")
-    path = _saved_objects().get(name.lower(), user_folder("objects") / f"{name}.toml")
+    path = saved_objects().get(name.lower(), user_folder("objects") / f"{name}.toml")
     try:
         document = ObjectFile.of(struck)
     except ValidationError as error:
@@ -74,5 +74,6 @@ def builtin_sound(name: str, sample_rate: int = ANALYSIS_RATE, velocity: float =
     return render_modes(load_object(name).strike(velocity), sample_rate)
 
 
-def _saved_objects() -> dict[str, Path]:
+def saved_objects() -> dict[str, Path]:
+    """Return the files of the user's objects, by their lower-case names."""
     return {path.stem.lower(): path for path in sorted(user_folder("objects").glob("*.toml"))}

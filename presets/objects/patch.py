@@ -22,6 +22,7 @@ PATCH_PARAMETERS = (MORPH, HEIGHT, SIZE, DAMPING, HARDNESS)
 
 CORNERS = ("left", "top", "right")
 NEGLIGIBLE_WEIGHT = 1e-9
+NEAR_THE_EDGE = 0.05
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,20 @@ class Patch:
         return replace(
             self, morph=across, height=HEIGHT.clamp(top / headroom) if headroom else HEIGHT.default
         )
+
+    def round_the_edge(self, place: float) -> Patch:
+        """Return the patch moved onto the edge, where 0, 1 and 2 are the corners and 3 is the first again."""
+        corner, fraction = divmod(place % len(CORNERS), 1)
+        weights = [1 - fraction, fraction, 0.0]
+        return self.at([weights[int(index - corner) % len(CORNERS)] for index in range(len(CORNERS))])
+
+    @property
+    def edge_place(self) -> float | None:
+        """The place that `round_the_edge` takes, or None well inside the triangle."""
+        weights = self.weights
+        opposite = weights.index(min(weights))
+        start, end = (opposite + 1) % len(CORNERS), (opposite + 2) % len(CORNERS)
+        return (start + weights[end]) % len(CORNERS) if weights[opposite] < NEAR_THE_EDGE else None
 
     def with_corner(self, corner: int, struck: ModalObject) -> Patch:
         return replace(self, corners=(*self.corners[:corner], struck, *self.corners[corner + 1 :]))

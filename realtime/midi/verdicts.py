@@ -23,7 +23,7 @@ SOFTEST_STRIKE_DB = -60.0
 
 DESCRIPTOR_CONTROLLERS = {
     "attack_time_s": (102, 0.001, 0.1),
-    "decay_rate": (103, 0.5, 500.0),
+    "decay_rate": (103, 0.0001, 0.3),
     "spectral_bandwidth_hz": (104, 100.0, 10_000.0),
     "spectral_roughness": (105, 0.001, 10.0),
     "loudness_sone": (106, 0.1, 100.0),

@@ -1,0 +1,48 @@
+"""What a material model makes of synthesised strikes, dry and in a room, without playing them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import scipy.fft
+
+from taptone.dsp.audio import Mono
+from taptone.dsp.material.adaptation import RoomEstimate
+from taptone.dsp.material.model import MaterialModel
+from taptone.dsp.progress import Progress, unwatched
+from taptone.dsp.strikes.cutting import FULL_LENGTH
+from taptone.dsp.strikes.recording import Recording
+from taptone.dsp.synthesis.modes import Modes
+from taptone.dsp.synthesis.render import render_modes
+from taptone.dsp.verdict import Verdict
+
+HEARD_S = 1.1
+"""A little more than the model listens to."""
+
+
+class Audition(NamedTuple):
+    dry: Verdict
+    room: Verdict | None
+
+
+def audition(
+    strikes: Sequence[Modes],
+    model: MaterialModel,
+    response: Mono | None = None,
+    *,
+    adapt: bool = False,
+    progress: Progress = unwatched,
+) -> list[Audition]:
+    """Judge each strike afresh. `response` is a room's, which the model allows for if it is to `adapt`."""
+    estimate = RoomEstimate.of_response(response) if adapt and response is not None else None
+    size = 3 * FULL_LENGTH
+    transfer = None if response is None else scipy.fft.rfft(response[:FULL_LENGTH], size)
+    auditions = []
+    for index, strike in enumerate(strikes):
+        progress(index / len(strikes))
+        dry = render_modes(strike, duration_s=HEARD_S).samples[:, 0]
+        in_room = None
+        if transfer is not None:
+            wet = scipy.fft.irfft(scipy.fft.rfft(dry, size) * transfer, size)[: len(dry)]
+            in_room = model.judge(Recording.of(wet), estimate)
+        auditions.append(Audition(model.judge(Recording.of(dry)), in_room))
+    return auditions

@@ -1,0 +1,1 @@
+"""The Lab workspace: play and morph objects, capture real ones, and teach Taptone new ones."""

@@ -1,0 +1,103 @@
+"""The Play page: morph an object, strike it, and see its partials and what the model hears."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from taptone.dsp.audio import to_db
+from taptone.dsp.material.listener import Impact
+from taptone.dsp.synthesis.modes import NEPERS_IN_60_DB, SILENCE
+from taptone.presets.objects.patch import DAMPING, HARDNESS, PATCH_PARAMETERS, SIZE, Patch
+from taptone.realtime.player import CORNER_KEYS, STRIKE
+from taptone.ui.lab.capture import CaptureCard
+from taptone.ui.lab.continuum import ContinuumCard
+from taptone.ui.lab.triangle import Triangle, corner_colours
+from taptone.ui.lab.verdict import VerdictCard
+from taptone.ui.widgets.basics import STRETCH, Card, Text, button, column, row
+from taptone.ui.widgets.choices import ValueSlider
+from taptone.ui.widgets.controls import CLICK_STRENGTH, control_button, control_widget
+from taptone.ui.widgets.plot import Plot
+
+if TYPE_CHECKING:
+    from taptone.ui.workspace import Workspace
+
+DRAG_STRIKE_INTERVAL_S = 0.45
+SHOWN_RANGE_DB = 50.0
+DOT_SIZES_PX = (3, 14)
+
+
+class PlayPage(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._instrument = instrument = workspace.instrument
+        self._shown: Patch | None = None
+        self._struck_s = 0.0
+        self.triangle = Triangle(instrument.player.patch)
+        self.triangle.moved.connect(self._drag)
+        self.partials = Plot(x=("Frequency", "Hz"), y=("Time to fall 60 dB", "s"), log_x=True, log_y=True)
+        self.partials.set_ranges(x=(80, 22_000), y=(0.004, 25))
+        self.verdict = VerdictCard("Last strike", "Strike the object to see what Taptone hears.")
+        self.continuum = ContinuumCard(workspace)
+        self.capture = CaptureCard(workspace)
+        strike = control_button(instrument, STRIKE, "Strike", "primary")
+        strike.setToolTip("Key: S")
+        workspace.add_action("Strike the object", "S", lambda: self.isVisible() and strike.click())
+        workspace.add_action("Steer the morph with the arrow keys", "T", self.triangle.setFocus)
+        pickers = [(control_widget(instrument, key), 1) for key in CORNER_KEYS]
+        hint = Text("Drag, or press T and the arrow keys", "caption")
+        morph = Card("Morph", (self.triangle, 1), row(*pickers), tools=[hint])
+        reset = button("Reset", self._reset, tip="Usual size, damping and mallet")
+        knobs = Card("Object", *self._sliders(), STRETCH, row((strike, 1), reset))
+        partials = Card("Partials", (self.partials, 1), tools=[Text("Larger is louder", "caption")])
+        top = row((knobs, 9), (partials, 10), (self.verdict, 7))
+        self.setLayout(row((column((morph, 1), self.capture), 3), (column((top, 1), (self.continuum, 1)), 7)))
+
+    def refresh(self) -> None:
+        self._show_patch()
+        self.continuum.refresh()
+
+    def hear(self, impact: Impact) -> None:
+        self.verdict.show_impact(impact)
+        if impact.final and impact.tap == "dry":
+            self.capture.hear(impact)
+
+    def _sliders(self) -> list[QWidget]:
+        widgets = [control_widget(self._instrument, parameter.key) for parameter in PATCH_PARAMETERS]
+        sliders = [widget for widget in widgets if isinstance(widget, ValueSlider)]
+        label_width = max(slider.label.sizeHint().width() for slider in sliders)
+        reading_width = max(slider.reading.minimumWidth() for slider in sliders)
+        for slider in sliders:
+            slider.label.setFixedWidth(label_width)
+            slider.reading.setFixedWidth(reading_width)
+        return widgets
+
+    def _drag(self, weights: list[float]) -> None:
+        """Keep striking while the point moves, so that the morph is heard."""
+        self._instrument.player.move_to(weights)
+        self._show_patch()
+        if time.monotonic() - self._struck_s >= DRAG_STRIKE_INTERVAL_S:
+            self._struck_s = time.monotonic()
+            self._instrument.controls.trigger(STRIKE, CLICK_STRENGTH)
+
+    def _reset(self) -> None:
+        for parameter in (SIZE, DAMPING, HARDNESS):
+            self._instrument.controls.set(parameter.key, parameter.default)
+
+    def _show_patch(self) -> None:
+        patch = self._instrument.player.patch
+        if patch is self._shown:
+            return
+        self._shown = patch
+        self.triangle.show_patch(patch)
+        modes = patch.blend.resized(patch.size).struck_partials(CLICK_STRENGTH, patch.hardness)
+        levels_db = to_db(modes.amplitudes / np.abs(modes.amplitudes).max(initial=SILENCE))
+        heard = levels_db > -SHOWN_RANGE_DB
+        colour = corner_colours(patch)[int(np.argmax(patch.weights))]
+        self.partials.reset()
+        decay_times_s = NEPERS_IN_60_DB / modes.decay_rates_per_s
+        dots = self.partials.points(modes.frequencies_hz[heard], decay_times_s[heard], colour, opacity=0.75)
+        dots.setSymbolSize(np.interp(levels_db[heard], (-SHOWN_RANGE_DB, 0), DOT_SIZES_PX))

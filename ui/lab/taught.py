@@ -1,0 +1,136 @@
+"""The set being taught: how well it works, and using, saving and opening it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from taptone.dsp.errors import TaptoneError, explain
+from taptone.dsp.material.teaching import TaughtSet
+from taptone.presets.folders import user_folder
+from taptone.presets.materials import TAUGHT_SUFFIX, load_material_model, load_taught, save_taught
+from taptone.ui.widgets.bars import percent
+from taptone.ui.widgets.basics import Card, Line, Text, button, row
+from taptone.ui.widgets.controls import follow
+from taptone.ui.widgets.dialogs import ask_open, ask_save, file_filter
+from taptone.ui.widgets.table import Table
+
+if TYPE_CHECKING:
+    from taptone.ui.workspace import Workspace
+
+TAUGHT_FILES = file_filter("Taught objects", [TAUGHT_SUFFIX])
+GOOD_ACCURACY = 0.9
+
+
+class TaughtCard(Card):
+    """Taps are never lost: a set that is left unsaved is kept in the user's folder under the time."""
+
+    def __init__(self, workspace: Workspace, on_change: Callable[[], object]) -> None:
+        self.taught = self._saved = TaughtSet()
+        self._path: Path | None = None
+        self._workspace, self._on_change = workspace, on_change
+        self.accuracy = Text(role="display")
+        self.meaning = Text(role="muted", wrap=True)
+        self.confusions = Table(["Object", "Heard as", "Taps"])
+        self.in_use = Line(role="muted")
+        self.use = workspace.action_button("Use", "U", self._use, "primary")
+        self.save = workspace.action_button("Save…", "Ctrl+S", self._ask_where)
+        choose = button("Open…", self._ask_which)
+        self.materials = button("Back to materials", lambda: workspace.instrument.set_model("default"))
+        super().__init__(
+            "Cross-validated accuracy",
+            self.accuracy,
+            self.meaning,
+            (self.confusions, 1),
+            row((self.in_use, 1), self.materials),
+            row((self.use, 1), (self.save, 1), (choose, 1)),
+        )
+        follow(self, self._show_model)
+        self._show_report()
+
+    def change(self, taught: TaughtSet) -> None:
+        self.taught = taught
+        self._show_report()
+        self._on_change()
+
+    def save_to(self, path: Path) -> None:
+        """Save to a file that the user has agreed to overwrite."""
+        taught = self.taught
+
+        def saved(_: object) -> None:
+            self._saved, self._path = taught, path
+            self._workspace.notify(f"Saved {path.name}, with its recordings.", "good")
+            if (model := self._workspace.instrument.model) and model.classifier is taught:
+                self._use()  # by its file, it comes back at the next start
+
+        self._workspace.run("Saving", lambda _: save_taught(taught, path, overwrite=True), saved)
+
+    def open_file(self, path: Path) -> None:
+        def read(_: object) -> TaughtSet:
+            taught = load_taught(path)
+            taught.cross_validate()  # learns the taps here, off the window's thread
+            return taught
+
+        def opened(taught: TaughtSet) -> None:
+            if self.keep_unsaved():
+                self._saved, self._path = taught, path
+                self.change(taught)
+
+        self._workspace.run("Opening", read, opened)
+
+    def keep_unsaved(self) -> bool:
+        """Store what has not been saved. Return whether it is now safe to let go of."""
+        if self.taught is self._saved or not self.taught.taps:
+            return True
+        path = user_folder("taught") / f"Unsaved {time.strftime('%Y-%m-%d %H.%M.%S')}{TAUGHT_SUFFIX}"
+        try:
+            save_taught(self.taught, path)
+        except (TaptoneError, OSError) as error:
+            self._workspace.notify(f"Your taps are not saved. {explain(error)}", "error")
+            return False
+        self._saved = self.taught
+        self._workspace.notify(f"Your earlier taps are kept in {path}.")
+        return True
+
+    def _use(self) -> None:
+        instrument, taught = self._workspace.instrument, self.taught
+        path = self._path if taught is self._saved else None
+        self._workspace.run(
+            "Learning",
+            lambda _: instrument.set_model(path or load_material_model().taught(taught)),
+            lambda _: self._workspace.notify(f"Taptone now listens for {', '.join(taught.names)}.", "good"),
+        )
+
+    def _ask_where(self) -> None:
+        folder = user_folder("taught")
+        folder.mkdir(parents=True, exist_ok=True)
+        suggestion = self._path or folder / f"My objects{TAUGHT_SUFFIX}"
+        ask_save(self, "Save the taught objects", str(suggestion), TAUGHT_FILES, self.save_to)
+
+    def _ask_which(self) -> None:
+        ask_open(self, "Open taught objects", TAUGHT_FILES, self.open_file).setDirectory(
+            str(user_folder("taught"))
+        )
+
+    def _show_model(self) -> None:
+        model = self._workspace.instrument.model
+        is_taught = model is not None and isinstance(model.classifier, TaughtSet)
+        self.in_use.set_text(f"In use: {', '.join(model.labels)}" if model else "")
+        self.materials.setVisible(is_taught)
+
+    def _show_report(self) -> None:
+        report = self.taught.cross_validate()
+        self.use.setEnabled(bool(self.taught.taps))
+        self.save.setEnabled(bool(self.taught.taps))
+        self.confusions.set_rows([(name, heard, str(count)) for name, heard, count in report.confusions])
+        if report.accuracy is None:
+            self.accuracy.setText("–")
+            self.accuracy.set_colour("faint")
+            self.meaning.setText("Appears once two objects have been tapped. Mix-ups are listed below.")
+            return
+        self.accuracy.setText(percent(report.accuracy))
+        self.accuracy.set_colour("good" if report.accuracy >= GOOD_ACCURACY else "warning")
+        outcome = "More taps may mend these mix-ups:" if report.confusions else "None was mixed up."
+        self.meaning.setText(f"Each tap is judged from all the others. {outcome}")

@@ -1,0 +1,63 @@
+"""The Lab workspace, with its two pages."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from taptone.presets.materials import TAUGHT_SUFFIX
+from taptone.realtime.events import ImpactHeard
+from taptone.ui.lab.connections import ConnectionsDialog
+from taptone.ui.lab.play import PlayPage
+from taptone.ui.lab.teach import TeachPage
+from taptone.ui.widgets.basics import Text, button, column
+from taptone.ui.widgets.choices import Pages
+from taptone.ui.widgets.controls import control_widget
+from taptone.ui.widgets.dialogs import open_dialog
+from taptone.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from taptone.ui.shell.window import Shell
+
+
+class LabWorkspace(Workspace):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.play, self.teach = PlayPage(self), TeachPage(self)
+        self.pages = Pages({"Play": lambda: self.play, "Teach": lambda: self.teach})
+        self.pages.tabs.chosen.connect(lambda _: self.left())
+        rooms = control_widget(self.instrument, "room")
+        rooms.setMinimumWidth(160)
+        connections = button("MIDI and OSC…", lambda: open_dialog(ConnectionsDialog(shell), modal=False))
+        for tool in (Text("Room", "muted"), rooms, connections):
+            self.pages.bar.addWidget(tool)
+        self.add_action("Switch between Play and Teach", "L", self.pages.tabs.choose_next)
+        self.setLayout(column(self.pages))
+
+    def refresh(self) -> None:
+        if self.pages.current is self.play:
+            self.play.refresh()
+
+    def on_event(self, event: object) -> None:
+        if isinstance(event, ImpactHeard) and self.isVisible():
+            (self.play if self.pages.current is self.play else self.teach).hear(event.impact)
+
+    def left(self) -> None:
+        """Nothing goes on capturing out of sight."""
+        self.play.capture.stop()
+        self.teach.stop_listening()
+
+    def shut_down(self) -> None:
+        self.teach.result.keep_unsaved()
+
+    def open_files(self, paths: list[Path]) -> bool:
+        """A taught set opens for teaching. A sound dropped while Capture is waiting is captured."""
+        if paths[0].suffix.lower() == TAUGHT_SUFFIX:
+            self.pages.show_page("Teach")
+            self.teach.result.open_file(paths[0])
+        elif self.play.capture.listen.isChecked():
+            self.play.capture.stop()
+            self.play.capture.open_file(paths[0])
+        else:
+            return False
+        return True
