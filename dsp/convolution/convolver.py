@@ -24,6 +24,7 @@ from taptone.dsp.kernels.vectors import LANES, inlined, new_packs
 
 MAX_RESPONSE_FRAMES = 30 * 384_000
 STEREO, TRUE_STEREO = 2, 4
+ONLY_SHARE = np.intp(0)  # The head works at once. For a plain 0, numba would compile `work_on` a second time.
 
 
 class ConvolverState(State):
@@ -85,7 +86,7 @@ def run_head(state: ConvolverState, piece: Audio) -> None:
         samples, pending = ready[channel], state.pending[channel, at:]
         for frame in range(head.size):
             samples[frame] = pending[frame]
-    work_on(head, 0, heard, ready, block_start + head.size)
+    work_on(head, ONLY_SHARE, heard, ready, block_start + head.size)
     interleave(ready, filled, piece)
 
 

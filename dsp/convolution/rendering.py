@@ -1,7 +1,8 @@
 """Play a file through a room into another file, in bounded memory."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from taptone.dsp.errors import TaptoneError
 from taptone.dsp.files.sounds import SoundReader, sound_writer
 from taptone.dsp.progress import Progress, unwatched
 
-CHUNK_FRAMES = 4 * BLOCK_FRAMES
+CHUNK_FRAMES = 8 * BLOCK_FRAMES
 
 
 def render_file(
@@ -37,15 +38,16 @@ def render_file(
         )
     channels = source.channels if response.shape[1] == 1 else 2
     expected_frames = round(source.duration_s * source.sample_rate) + len(response)
+    blocks = _one_ahead(convolve_stream(_read(source, progress), response, source.channels))
     limiter = Limiter()
-    blocks = convolve_stream(_read(source, progress), response, source.channels)
-    if limit:
-        limiter.prepare(source.sample_rate, BLOCK_FRAMES, channels)
-        blocks = _limited(blocks, limiter, channels)
-    with sound_writer(
-        destination, source.sample_rate, channels, overwrite=overwrite, expected_frames=expected_frames
-    ) as append:
-        _write_behind(blocks, append)
+    with (
+        closing(blocks),
+        sound_writer(
+            destination, source.sample_rate, channels, overwrite=overwrite, expected_frames=expected_frames
+        ) as append,
+    ):
+        for block in _limited(blocks, limiter, source.sample_rate, channels) if limit else blocks:
+            append(block)
     return limiter.deepest_reduction_db if limit else 0.0
 
 
@@ -60,19 +62,19 @@ def _read(source: SoundReader, progress: Progress) -> Iterator[Audio]:
         raise TaptoneError(f"{source.path} holds no samples. Record or export it again.")
 
 
-def _limited(blocks: Iterable[Audio], limiter: Limiter, channels: int) -> Iterator[Audio]:
+def _limited(blocks: Iterable[Audio], limiter: Limiter, sample_rate: int, channels: int) -> Iterator[Audio]:
     """The blocks through the limiter, with its delay taken out."""
+    limiter.prepare(sample_rate, BLOCK_FRAMES, channels)
     delay = limiter.latency
     for block in chain(blocks, [np.zeros((delay, channels), np.float32)]):
         yield limiter.process(block)[delay:]
         delay = max(delay - len(block), 0)
 
 
-def _write_behind(blocks: Iterable[Audio], append: Callable[[Audio], None]) -> None:
-    """Write each block on another thread while the next is being computed."""
-    with ThreadPoolExecutor(1) as writer:
-        writing = writer.submit(lambda: None)
-        for block in blocks:
-            writing.result()
-            writing = writer.submit(append, block)
-        writing.result()
+def _one_ahead(blocks: Iterator[Audio]) -> Generator[Audio, None, None]:
+    """Compute each block on another thread while the caller is busy with the one before."""
+    with ThreadPoolExecutor(1) as worker:
+        upcoming = worker.submit(next, blocks, None)
+        while (block := upcoming.result()) is not None:
+            upcoming = worker.submit(next, blocks, None)
+            yield block

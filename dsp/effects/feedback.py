@@ -1,10 +1,10 @@
 """Hear a microphone start to howl through the loudspeakers.
 
 A loop with a gain above one makes its strongest frequency grow by the same number of decibels on each
-round, until something saturates, and then hold. So the strongest partial is followed, and is a howl if it
+round, until something saturates, and then hold. So there is a howl when
 
-- has grown exponentially, which no struck or blown sound does; or
-- does not fade, as a struck one must, and either overloads the input or has no harmonics, as a horn has.
+- one partial without harmonics (a horn has them) grows evenly, or does not fade (a struck glass must); or
+- the whole signal grows evenly, or overloads the input and does not fade.
 
 A steady, loud and pure tone from any source, such as a whistle or a test signal, cannot be told from a howl.
 """
@@ -26,7 +26,8 @@ LEAST_SHARE_DB = -6.0  # of the whole signal, for a partial to count as alone
 
 GROWTH_HOPS = (8, 12, 16, 24)  # spans over which growth is looked for, each in four parts
 LEAST_GROWTH_DB = 12.0
-GROWTH_EVENNESS = 0.55  # the slowest part's growth over the fastest's
+PARTIAL_EVENNESS = 0.6  # the slowest part's growth over the fastest's
+TOTAL_EVENNESS = 0.7
 
 STEADY_HOPS = 15
 LARGEST_DIP_DB = 1.5
@@ -72,15 +73,15 @@ class FeedbackDetector:
     def _judge(self, power: Floats) -> Howl | None:
         strongest = int(np.argmax(power[1:-1])) + 1
         partial = slice(strongest - 1, strongest + 2)
-        if power_to_db(power[partial].sum()) < AUDIBLE_DBFS:
+        if power_to_db(power.sum()) < AUDIBLE_DBFS or not power[partial].any():
             return None
         position = float(np.average(np.arange(len(power))[partial], weights=power[partial]))
-        levels_db, total_db = self._history_db(partial), power_to_db(power.sum())
-        is_alone = levels_db[-1] - total_db > LEAST_SHARE_DB and not _has_harmonics(power, position)
+        partial_db, total_db = self._history_db(partial), self._history_db(slice(None))
+        is_alone = partial_db[-1] - total_db[-1] > LEAST_SHARE_DB and not _has_harmonics(power, position)
         is_howl = (
-            _has_grown_evenly(levels_db)
-            or (is_alone and _does_not_fade(levels_db))
-            or (total_db > OVERLOAD_DBFS and _does_not_fade(self._history_db(slice(None))))
+            (is_alone and (_has_grown(partial_db, PARTIAL_EVENNESS) or _does_not_fade(partial_db)))
+            or _has_grown(total_db, TOTAL_EVENNESS)
+            or (total_db[-1] > OVERLOAD_DBFS and _does_not_fade(total_db))
         )
         return Howl(position * self._bin_hz) if is_howl else None
 
@@ -90,13 +91,11 @@ class FeedbackDetector:
         return levels_db
 
 
-def _has_grown_evenly(levels_db: Floats) -> bool:
+def _has_grown(levels_db: Floats, evenness: float) -> bool:
     if levels_db[-1] < levels_db.max():
         return False
     rises_db = (np.diff(levels_db[-hops - 1 :: hops // 4]) for hops in GROWTH_HOPS)
-    return any(
-        rise.sum() > LEAST_GROWTH_DB and rise.min() > GROWTH_EVENNESS * rise.max() for rise in rises_db
-    )
+    return any(rise.sum() > LEAST_GROWTH_DB and rise.min() > evenness * rise.max() for rise in rises_db)
 
 
 def _does_not_fade(levels_db: Floats) -> bool:
