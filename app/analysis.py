@@ -26,6 +26,7 @@ def analyze(
     *,
     room: Path | str | None = None,
     model: Path | str = "default",
+    category_model: str | None = None,
     calibration: Calibration = UNCALIBRATED,
     channel: int | None = None,
     keys: Sequence[str] | None = None,
@@ -35,10 +36,12 @@ def analyze(
 ) -> Report:
     """The category, descriptors and strikes of a file or a `Sound`, of any length, in bounded memory.
 
+    The model "paper" stands for both papers' models, unless `category_model` says otherwise.
     `channel` counts from 1; without it the channels are averaged. `keys` names the descriptors to compute, by
     default all, and `parameters` turns analyzers' knobs. Each of `sinks` is given the series as they grow.
     """
-    listener = Listener(load_material_model(model), load_category_model(), keys, calibration)
+    category_model = category_model or ("paper" if model == "paper" else "default")
+    listener = Listener(load_material_model(model), load_category_model(category_model), keys, calibration)
     with ExitStack() as stack:
         reader = source if isinstance(source, Sound) else stack.enter_context(SoundReader(Path(source)))
         feed = _Feed("sound" if isinstance(source, Sound) else str(source), reader, channel, progress)

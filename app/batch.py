@@ -1,18 +1,9 @@
 """Analysing many files, each with its exports, on all cores."""
 
-import multiprocessing
-import os
-import signal
-import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from multiprocessing.connection import Connection, wait
 from pathlib import Path
-
-from threadpoolctl import threadpool_limits
 
 from taptone.analysis import analyze
 from taptone.dsp.analysis.offline import SeriesSink
@@ -26,8 +17,10 @@ from taptone.dsp.errors import TaptoneError, explain
 from taptone.dsp.files.atomic import check_writable
 from taptone.dsp.files.sounds import sound_files
 from taptone.dsp.progress import Progress, unwatched
+from taptone.presets.category import load_category_model
 from taptone.presets.materials import load_material_model
 from taptone.presets.rooms.library import load_room
+from taptone.workers import cores, in_workers
 
 NAME = "{name}"
 
@@ -43,6 +36,7 @@ class Settings:
     calibration: Calibration
     room: str | None = None
     model: str = "default"
+    category_model: str | None = None
     channel: int | None = None
     keys: list[str] | None = None
     parameters: dict[str, float] = field(default_factory=dict)
@@ -54,6 +48,8 @@ class Settings:
     def check(self) -> None:
         """Refuse once what would fail for every file."""
         load_material_model(self.model)
+        if self.category_model:
+            load_category_model(self.category_model)
         bank = DescriptorBank(self.keys)
         for name, value in self.parameters.items():
             bank.set_parameter(name, value)
@@ -61,6 +57,13 @@ class Settings:
             load_room(self.room, ANALYSIS_RATE)
         if self.series:
             check_series_file(self.series, self.step_s)
+        if self.plot:
+            from taptone.dsp.files.figures import FIGURE_SUFFIXES
+
+            if self.plot.suffix.lower() not in FIGURE_SUFFIXES:
+                raise TaptoneError(
+                    f"{self.plot} is not a figure's name. End it in {', '.join(FIGURE_SUFFIXES)}."
+                )
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,7 @@ def plan(
 
 
 def _short_names(paths: list[Path]) -> list[str]:
-    """The files' names without their endings; with endings, then folders, if that is what tells them apart."""
+    """The files' names without endings; with endings, then folders, if that is what tells them apart."""
     for parts in range(max((len(path.parts) for path in paths), default=0) + 1):
         names = [
             "-".join(path.relative_to(path.anchor).parts[-parts:]) if parts else path.stem for path in paths
@@ -154,6 +157,7 @@ def _analyze_and_export(job: Job, progress: Progress) -> Report:
             job.path,
             room=settings.room,
             model=settings.model,
+            category_model=settings.category_model,
             calibration=settings.calibration,
             channel=settings.channel,
             keys=keys,
@@ -170,42 +174,14 @@ def run_all(jobs: Sequence[Job], workers: int | None, progress: Progress) -> Ite
     """The outcome of each job, in order. By default there is a worker for each core, if they would pay."""
     efforts = [job.effort for job in jobs]
     total, done = sum(efforts), 0
-    workers = min(len(jobs), workers or (_cores() if total > BYTES_WORTH_WORKERS else 1))
+    workers = min(len(jobs), workers or (cores() if total > BYTES_WORTH_WORKERS else 1))
 
-    def report_share(share_of_job: float) -> None:
-        progress((done + share_of_job * effort) / total)
+    def run_watched(job: Job) -> Report | str:
+        effort = job.effort
+        return run(job, lambda share: progress((done + share * effort) / total))
 
-    outcomes = _in_workers(jobs, workers) if workers > 1 else (run(job, report_share) for job in jobs)
-    with threadpool_limits(1):  # The matrices are small: more threads would only spin.
-        for effort in efforts:
-            yield next(outcomes)
-            report_share(1.0)
-            done += effort
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _in_workers(jobs: Sequence[Job], workers: int) -> Iterator[Report | str]:
-    context = multiprocessing.get_context("spawn")
-    lifeline, held = context.Pipe(duplex=False)
-    with ProcessPoolExecutor(workers, context, _start_worker, (lifeline,)) as pool, held:
-        futures = [pool.submit(run, job) for job in jobs]
-        for job in jobs:
-            try:
-                yield futures.pop(0).result()
-            except BrokenProcessPool:
-                yield f"{job.path} was not analysed, because a worker died. Try again with --jobs 1."
-
-
-def _start_worker(lifeline: Connection) -> None:
-    """A worker ends as soon as its parent closes the lifeline, whether by finishing, Ctrl-C or being killed."""
-
-    def watch() -> None:
-        wait([lifeline])
-        os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threadpool_limits(1)
-    threading.Thread(target=watch, daemon=True).start()
+    outcomes = in_workers(run if workers > 1 else run_watched, jobs, workers)
+    for outcome, effort in zip(outcomes, efforts, strict=True):
+        done += effort
+        progress(done / total)
+        yield outcome

@@ -33,6 +33,9 @@ def analyze(
     model: Annotated[
         str, typer.Option(help="The material model: default, paper, or a file from `teach`.")
     ] = "default",
+    category_model: Annotated[
+        str | None, typer.Option(help="default or paper. It follows --model paper.")
+    ] = None,
     pa_per_unit: Annotated[
         float | None, typer.Option(help="Calibration: the pressure of a full-scale sample.")
     ] = None,
@@ -60,7 +63,7 @@ def analyze(
         Path | None, typer.Option(metavar="FILE", help="Draw a figure: .png, .svg or .pdf.")
     ] = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, max=61, help="Files to analyse at once. By default one a core.")
+        int | None, typer.Option(min=1, help="Files to analyse at once. By default one a core.")
     ] = None,
     force: Force = False,
 ) -> None:
@@ -78,6 +81,7 @@ def analyze(
         calibration=Calibration(pa_per_unit, field.value),
         room=room,
         model=model,
+        category_model=category_model,
         channel=channel,
         keys=only.replace(",", " ").split() if only else None,
         parameters=dict(map(_parameter, settings or ())),

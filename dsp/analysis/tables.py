@@ -13,7 +13,8 @@ Table = tuple[list[str], list[list[object]]]
 
 def headline(report: Report) -> str:
     place = f", in {report.room}" if report.room else ""
-    return f"{report.file} ({report.duration_s:.2f} s, {report.sample_rate} Hz{place}): {_verdict(report.category)}"
+    facts = f"{report.duration_s:.2f} s, {report.sample_rate} Hz{place}"
+    return f"{report.file} ({facts}): {_verdict(report.category)}"
 
 
 def descriptor_table(report: Report) -> Table:

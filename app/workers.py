@@ -1,0 +1,62 @@
+"""Running one function over many items, on all cores."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.connection import Connection, wait
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from taptone.dsp.errors import TaptoneError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+MOST_WORKERS = 61  # Windows can wait for no more.
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_workers(
+    function: Callable[[Item], Result], items: Sequence[Item], workers: int | None = None
+) -> Iterator[Result]:
+    """`map(function, items)` in other processes, by default one a core. Both must be picklable.
+
+    Workers take about a second to start. If one would do, the work stays in this process.
+    """
+    workers = min(workers or cores(), len(items), MOST_WORKERS)
+    if workers <= 1:
+        with threadpool_limits(1):  # Our matrices are small: more threads would only spin.
+            yield from map(function, items)
+        return
+    context = multiprocessing.get_context("spawn")
+    lifeline, held = context.Pipe(duplex=False)
+    with lifeline, ProcessPoolExecutor(workers, context, _start_worker, (lifeline,)) as pool, held:
+        try:
+            futures = deque(pool.submit(function, item) for item in items)
+            while futures:
+                yield futures.popleft().result()
+        except BrokenProcessPool as error:
+            raise TaptoneError("A worker process was killed. Free some memory and try again.") from error
+
+
+def _start_worker(lifeline: Connection) -> None:
+    """A worker ends as soon as its parent lets go of the lifeline: when done, interrupted or killed."""
+
+    def watch() -> None:
+        wait([lifeline])
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for libraries that are not loaded yet
+    threadpool_limits(1)
+    threading.Thread(target=watch, daemon=True).start()

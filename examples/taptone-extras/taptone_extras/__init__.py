@@ -1,0 +1,1 @@
+"""An analyzer and an effect for Taptone, to copy from."""
