@@ -15,6 +15,8 @@ from taptone.dsp.rooms.curves import Curve
 from taptone.presets.documents import Document, Section, edit_document, load_or_default
 from taptone.presets.folders import user_folder
 
+OutputKind = Literal["loudspeakers", "headphones"]
+
 
 class StoredCurve(Section):
     name: str
@@ -53,32 +55,33 @@ class InputProfile(Section):
     microphone: StoredCurve | None = None
 
     def describe(self) -> list[str]:
+        microphone = f"Subtracts {self.microphone.name}" if self.microphone else "No microphone calibration"
+        return [microphone, self.describe_level()]
+
+    def describe_level(self) -> str:
         level = Calibration(self.pascals_per_unit)
-        return [
-            f"Microphone calibration: {self.microphone.name}"
-            if self.microphone
-            else "No microphone calibration",
+        return (
             f"0 dBFS in is {level.full_scale_db_spl:.1f} dB SPL"
             if level.is_calibrated
-            else "Levels read dBFS",
-        ]
+            else "Levels read dBFS"
+        )
 
 
 class OutputProfile(Section):
     """`full_scale_db_spl` is the level at the listener of a signal at 0 dBFS RMS, once calibrated."""
 
-    kind: Literal["loudspeakers", "headphones"] = "loudspeakers"
+    kind: OutputKind = "loudspeakers"
     volume_db: float = 0.0
     full_scale_db_spl: float | None = None
     equalisation: StoredCorrection | None = None
 
     def describe(self) -> list[str]:
+        equalisation = f"EQ: {self.equalisation.name}" if self.equalisation else "No EQ"
+        return [equalisation, self.describe_level(), f"Volume {self.volume_db:g} dB"]
+
+    def describe_level(self) -> str:
         level_db = self.full_scale_db_spl
-        return [
-            f"EQ: {self.equalisation.name}" if self.equalisation else "No EQ",
-            f"0 dBFS out is {level_db:.1f} dB SPL" if level_db else "Playback level not calibrated",
-            f"Volume {self.volume_db:g} dB",
-        ]
+        return f"0 dBFS out is {level_db:.1f} dB SPL" if level_db else "Playback is not calibrated"
 
     def correction(self) -> Correction | None:
         if (stored := self.equalisation) is None:

@@ -62,7 +62,7 @@ def correct(
     if correction.bands:
         print_table(*correction.band_table())
     print(f"RMS deviation, {band[0]:g} to {band[1]:g} Hz: {before_db:.1f} dB, predicted {after_db:.1f} dB")
-    note(f"Wrote {out}, with {-correction.safe_preamp_db:.1f} dB of headroom.")
+    note(f"Wrote {out}. {correction.describe()}.")
 
 
 @group.command()

@@ -76,7 +76,7 @@ def judge(
     positions = read_positions(responses)
     times_s = mean_reverberation_s(positions)
     judgement = targets.judge(times_s, targets.Use(use), shoebox_volume_m3(size) if size else volume or 0)
-    modes = resonances.find_room_modes(positions[0].samples, positions[0].response.sample_rate, size)
+    modes = resonances.placed_in(positions[0].modes, size)
     if report:
         save_report(report, positions, judgement, size, overwrite=force)
         note(f"Wrote {report}.")

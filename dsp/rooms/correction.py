@@ -40,6 +40,10 @@ class Correction:
         """The plain gain that is as loud as the correction, for a fair comparison."""
         return self.safe_preamp_db + self.shape.pink_level_db()
 
+    def describe(self) -> str:
+        kind = "A FIR filter" if self.curve else f"{len(self.bands)} filter{'s' * (len(self.bands) > 1)}"
+        return f"{kind}, with {abs(self.safe_preamp_db):.1f} dB of headroom"
+
     def applied_to(self, measured: Curve) -> Curve:
         """The response that is predicted with this correction, leaving the preamplifier out."""
         return measured.shifted(self.shape.at(measured.frequencies_hz))

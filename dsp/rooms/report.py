@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from taptone.dsp.files.figures import new_figure
 from taptone.dsp.files.report import Report
 from taptone.dsp.rooms.correction import Correction
-from taptone.dsp.rooms.resonances import MODE_HEADER, find_room_modes, mode_rows
+from taptone.dsp.rooms.resonances import MODE_HEADER, mode_rows, placed_in
 from taptone.dsp.rooms.survey import Position, mean_curve, missing_values, parameter_table
 from taptone.dsp.rooms.targets import Judgement, band_name
 
@@ -44,8 +44,7 @@ def room_report(
         report.figure(_in_time(position), "The response's envelope, and each octave's decay with its fit.")
         if position.swept:
             report.figure(_waterfall(position), "How the bass dies away. A mode shows as a tall streak.")
-            modes = find_room_modes(position.samples, position.response.sample_rate, size_m)
-            report.table(MODE_HEADER, mode_rows(modes), "Low modes")
+            report.table(MODE_HEADER, mode_rows(placed_in(position.modes, size_m)), "Low modes")
     return report
 
 

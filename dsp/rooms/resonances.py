@@ -1,7 +1,7 @@
 """The low modes of a room: how the spectrum dies away, and the peaks that stand out of it."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -23,7 +23,7 @@ RELATIVE_WIDTH = 0.07  # of the band in which a mode's decay is followed
 MODE_FIT_DB = (-5.0, -20.0)
 MATCH_TOLERANCE = 0.03
 HIGHEST_ORDER = 4
-MODE_HEADER = ("Mode (Hz)", "Height (dB)", "Decay (s)", "Half waves along L, W, H")
+MODE_HEADER = ("Mode (Hz)", "Height (dB)", "Decay (s)", "Order (L, W, H)")
 
 WATERFALL_BAND_HZ = (20.0, 1000.0)
 WATERFALL_WINDOW_S = 0.25
@@ -54,9 +54,7 @@ class Waterfall:
     levels_db: Floats
 
 
-def find_room_modes(
-    response: Mono, sample_rate: int, size_m: tuple[float, float, float] | None = None
-) -> list[RoomMode]:
+def find_room_modes(response: Mono, sample_rate: int) -> list[RoomMode]:
     """The most prominent resonances from 25 to 300 Hz, by rising frequency."""
     fine = frequency_response(response, sample_rate, octaves=1 / POINTS_PER_OCTAVE)
     heights_db = fine.levels_db - fine.smoothed(1).levels_db
@@ -72,9 +70,15 @@ def find_room_modes(
     for peak in np.sort(peaks[np.argsort(-heights_db[peaks])][:MOST_MODES]):
         frequency_hz = float(fine.frequencies_hz[peak])
         time_s = _decay_time_s(spectrum, sample_rate / length, frequency_hz, len(ringing) / sample_rate)
-        order = _nearest_order(frequency_hz, size_m) if size_m else None
-        modes.append(RoomMode(frequency_hz, float(heights_db[peak]), time_s, order))
+        modes.append(RoomMode(frequency_hz, float(heights_db[peak]), time_s))
     return modes
+
+
+def placed_in(modes: list[RoomMode], size_m: tuple[float, float, float] | None) -> list[RoomMode]:
+    """The modes with their orders in a room of this size, if one is given."""
+    return [
+        replace(mode, order=_nearest_order(mode.frequency_hz, size_m) if size_m else None) for mode in modes
+    ]
 
 
 def mode_rows(modes: list[RoomMode]) -> list[list[str]]:

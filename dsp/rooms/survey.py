@@ -12,7 +12,7 @@ from taptone.dsp.rooms.acoustics import PARAMETERS, Acoustics, measure_acoustics
 from taptone.dsp.rooms.conditioning import find_onset
 from taptone.dsp.rooms.curves import Curve, frequency_response, power_average
 from taptone.dsp.rooms.fitting import FIT_SMOOTHING_OCTAVES
-from taptone.dsp.rooms.resonances import Waterfall, waterfall
+from taptone.dsp.rooms.resonances import RoomMode, Waterfall, find_room_modes, waterfall
 
 ENVELOPE_POINTS = 1500
 SHOWN_BEFORE_ONSET_S = 0.01
@@ -44,6 +44,10 @@ class Position:
         return frequency_response(self.samples, self.response.sample_rate, FIT_SMOOTHING_OCTAVES)
 
     @cached_property
+    def modes(self) -> list[RoomMode]:
+        return find_room_modes(self.samples, self.response.sample_rate)
+
+    @cached_property
     def waterfall(self) -> Waterfall:
         longest_s = max((band.reverberation_s or 0 for band in self.octaves.bands.values()), default=0)
         return waterfall(self.samples, self.response.sample_rate, max(longest_s, 0.3))
@@ -56,6 +60,11 @@ class Position:
         starts = np.arange(first, len(self.samples), max((len(self.samples) - first) // ENVELOPE_POINTS, 1))
         peaks = np.maximum.reduceat(np.abs(self.samples), starts)
         return (starts - onset) / rate, to_db(peaks / peaks.max())
+
+    def analysed(self) -> "Position":
+        """Work everything out now, so that whoever shows it later need not wait."""
+        _ = self.octaves, self.thirds, self.curve, self.modes, self.waterfall, self.envelope
+        return self
 
 
 def mean_reverberation_s(positions: list[Position]) -> dict[int, float]:

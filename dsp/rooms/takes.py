@@ -112,7 +112,7 @@ def measure_recorded_sweep(recording: Sound, sweep: Sweep) -> Measurement:
     measurement = measure_sweep(resampled, sweep)
     if measurement.drift_ppm is None:
         raise TaptoneError(
-            f"The two chirps that frame a {sweep.duration_s:g} s sweep with a {sweep.tail_s:g} s tail were not found. "
+            f"No {sweep.duration_s:g} s sweep with a {sweep.tail_s:g} s tail lies between two chirps here. "
             "Record all of Taptone's sweep, and import it with the lengths that it was saved with."
         )
     return replace(measurement, delay_s=None)

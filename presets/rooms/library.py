@@ -6,6 +6,7 @@ Listing reads only the small files that describe rooms. Whatever needs scipy is 
 import itertools
 import re
 from dataclasses import asdict, dataclass
+from datetime import date
 from pathlib import Path
 from typing import Self
 
@@ -115,25 +116,15 @@ def add_room(
     """Keep a copy of a response file. Without a name it takes the file's, numbered if that is in use."""
     response, notes = _read(path, layout)
     label = name or _free_label(path.stem, response)
-    return add_response(response, label, f"From {path.name}", notes, overwrite=overwrite or not name)
+    return _add_response(response, label, f"From {path.name}", notes, overwrite=overwrite or not name)
 
 
-def add_response(
-    response: Sound, label: str, description: str, notes: list[str] | None = None, *, overwrite: bool = False
-) -> RoomEntry:
-    """Keep a response of one, two or four channels as a room."""
-    from taptone.dsp.rooms.acoustics import measure_acoustics
-
-    path = _claim(label, overwrite)
-    loudest = int(np.argmax(np.abs(response.samples).max(axis=0)))
-    t30_s = measure_acoustics(response, loudest).reverberation_s
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_sound(path.with_suffix(".wav"), response, overwrite=True)
-    stored = RoomFile(
-        label=label, description=description, t30_s=t30_s and round(t30_s, 2), notes=notes or []
+def add_measured(response: Sound, name: str) -> RoomEntry:
+    """Keep a response that is already in memory, numbering its name if that is in use."""
+    response, notes = arrange(response)
+    return _add_response(
+        response, _free_label(name, response), f"Added on {date.today()}", notes, overwrite=True
     )
-    save_document(path, stored, overwrite=True)
-    return _entry(path)
 
 
 def add_design(design: RoomDesign, label: str, *, overwrite: bool = False) -> RoomEntry:
@@ -221,6 +212,22 @@ def _read(path: Path, layout: Layout | None, raw: bool = False) -> tuple[Sound, 
         layout = Layout.TRUE_STEREO
     response, layout_notes = arrange(response, layout)
     return response, notes + layout_notes
+
+
+def _add_response(
+    response: Sound, label: str, description: str, notes: list[str], *, overwrite: bool
+) -> RoomEntry:
+    """Keep a response of one, two or four channels as a room."""
+    from taptone.dsp.rooms.acoustics import measure_acoustics
+
+    path = _claim(label, overwrite)
+    loudest = int(np.argmax(np.abs(response.samples).max(axis=0)))
+    t30_s = measure_acoustics(response, loudest).reverberation_s
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_sound(path.with_suffix(".wav"), response, overwrite=True)
+    stored = RoomFile(label=label, description=description, t30_s=t30_s and round(t30_s, 2), notes=notes)
+    save_document(path, stored, overwrite=True)
+    return _entry(path)
 
 
 def _claim(label: str, overwrite: bool) -> Path:

@@ -28,6 +28,12 @@ def server():
         yield server
 
 
+@pytest.fixture(scope="class")
+def engine(server):
+    with Engine() as engine:
+        yield engine
+
+
 def test_the_command_recovers_a_known_rooms_decay_and_response(server, taptone, tmp_path):
     room = plain_room(0.7)
     with ThreadPoolExecutor() as pool:
@@ -42,11 +48,6 @@ def test_the_command_recovers_a_known_rooms_decay_and_response(server, taptone, 
 
 
 class TestWithAnEngine:
-    @pytest.fixture(scope="class")
-    def engine(self, server):
-        with Engine() as engine:
-            yield engine
-
     def test_a_correction_halves_the_deviation_when_measured_again(self, server, engine):
         flat, limits = fitting.TARGET_CURVES["flat"], fitting.FitLimits()
 

@@ -8,7 +8,7 @@ from taptone.dsp.errors import TaptoneError
 from taptone.dsp.rooms import fitting
 from taptone.dsp.rooms.correction import Correction
 from taptone.dsp.rooms.curves import GRID_HZ, Curve, frequency_response
-from taptone.dsp.rooms.resonances import find_room_modes, waterfall
+from taptone.dsp.rooms.resonances import find_room_modes, placed_in, waterfall
 
 FLAT, LIMITS = fitting.TARGET_CURVES["flat"], fitting.FitLimits()
 both_fits = pytest.mark.parametrize("fit", [fitting.fit_equaliser, fitting.fit_fir])
@@ -70,7 +70,7 @@ def test_the_bypass_is_as_loud_as_the_correction():
 
 
 def test_modes_are_listed_with_their_decay_and_their_place_in_the_room():
-    modes = find_room_modes(modal_room(), RATE, size_m=(343 / 2 / 41, 343 / 2 / 68, 1.9))
+    modes = placed_in(find_room_modes(modal_room(), RATE), size_m=(343 / 2 / 41, 343 / 2 / 68, 1.9))
     for frequency_hz, reverberation_s, _ in STRONG_MODES[:3]:
         mode = min(modes, key=lambda mode: abs(mode.frequency_hz - frequency_hz))
         assert mode.frequency_hz == pytest.approx(frequency_hz, rel=0.02)

@@ -68,13 +68,10 @@ def test_a_doubtful_calibration_is_refused_by_name(saved, text, cause):
         read_microphone(saved(text))
 
 
-@given(
-    st.lists(
-        st.sampled_from(
-            ['Filter', '1:', 'ON', 'PK', 'LS', 'Fc', 'Gain', 'Q', 'dB', 'Hz', 'Preamp:', 'GraphicEQ:', '100', '-3', '0', '1e999', 'nan', ';', ',', '"', '\n']
-        )
-    )
-)
+WORDS = "Filter 1: ON PK LS Fc Gain Q dB Hz Preamp: GraphicEQ: 100 -3 0 1e999 nan ; , ' \n"
+
+
+@given(st.lists(st.sampled_from(WORDS.split(" "))))
 def test_any_text_gives_a_result_or_a_message(saved, words):
     for read, levels in ((read_curve, lambda curve: curve), (read_correction, lambda found: found.shape)):
         with contextlib.suppress(TaptoneError):

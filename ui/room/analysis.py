@@ -1,0 +1,150 @@
+"""The pages that show measurements in detail: in frequency and time, as decays, and in the bass."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSignalBlocker
+
+from taptone.dsp.files.text import format_cell
+from taptone.dsp.rooms.acoustics import PARAMETERS, Acoustics
+from taptone.dsp.rooms.resonances import MODE_HEADER, WATERFALL_BAND_HZ, mode_rows, placed_in
+from taptone.dsp.rooms.survey import mean_curve, parameter_table
+from taptone.dsp.rooms.targets import band_name
+from taptone.ui import theme
+from taptone.ui.room.fields import draw_curve, level_plot
+from taptone.ui.room.visit import Page
+from taptone.ui.widgets.basics import Card, Line, Text, column, row
+from taptone.ui.widgets.choices import Segmented
+from taptone.ui.widgets.plot import Plot
+from taptone.ui.widgets.table import Table
+
+if TYPE_CHECKING:
+    from taptone.ui.room.workspace import RoomWorkspace
+
+MEASURE_FIRST = "Press Measure, or drop a response file here."
+SWEEP_FIRST = "Measure with a sweep to see this. A clap does not give it."
+SMOOTHINGS = {"1/12": 1 / 12, "1/6": 1 / 6, "1/3": 1 / 3, "1 octave": 1.0}
+DECAY_SHOWN_DB = 65
+WATERFALL_SHOWN_DB = 50
+
+
+class ResponsePage(Page):
+    """The ticked measurements, overlaid."""
+
+    def __init__(self, workspace: "RoomWorkspace") -> None:
+        super().__init__(workspace)
+        self.smoothing = Segmented({label: label for label in SMOOTHINGS})
+        self.smoothing.choose("1/6")
+        self.smoothing.chosen.connect(self.redraw)
+        self.spectrum = level_plot(SWEEP_FIRST, legend=False)
+        self.impulse = Plot(("Time", "s"), ("Level", "dB"), empty=MEASURE_FIRST)
+        self.notes = Line(role="caption")
+        spectrum = Card(
+            "Frequency response", (self.spectrum, 1), tools=[Text("Smoothing", "caption"), self.smoothing]
+        )
+        self.setLayout(column((spectrum, 4), (Card("Impulse response", (self.impulse, 1), self.notes), 3)))
+
+    def draw(self) -> None:
+        self.spectrum.reset()
+        self.impulse.reset()
+        for entry in self.visit.included:
+            self.impulse.line(*entry.position.envelope, entry.colour, width=1)
+        self.impulse.set_ranges(y=(-100, 0))
+        self.notes.set_text(" · ".join(self.visit.current.notes) if self.visit.current else "")
+        if not (swept := self.visit.swept):
+            return
+        octaves, mean = SMOOTHINGS[self.smoothing.current], mean_curve(self.visit.positions)
+        offset_db, several = -mean.pink_level_db(), len(swept) > 1
+        for entry in swept:
+            curve = entry.position.curve.smoothed(octaves).shifted(offset_db)
+            draw_curve(self.spectrum, curve, entry.colour, width=1 if several else 2)
+        if several:
+            draw_curve(self.spectrum, mean.smoothed(octaves).shifted(offset_db), "text")
+            self.spectrum.note(20_000, 25, "Thick line: the average", anchor=(1.05, 0))
+
+
+class DecayPage(Page):
+    """The current measurement's ISO 3382 parameters, and the decay and fits behind the chosen row."""
+
+    def __init__(self, workspace: "RoomWorkspace") -> None:
+        super().__init__(workspace)
+        self.width_choice = Segmented({"octaves": "Octaves", "thirds": "Thirds"})
+        self.width_choice.chosen.connect(self.redraw)
+        self.table = Table(["Band (Hz)"])
+        self.table.setAccessibleName("ISO 3382 parameters")
+        self.table.itemSelectionChanged.connect(self._draw_decay)
+        self.plot = Plot(("Time", "s"), ("Energy to come", "dB"), legend=True, empty=MEASURE_FIRST)
+        self.reasons = Text(role="caption", wrap=True)
+        self.decay = Card("Decay", (self.plot, 1))
+        table = Card("ISO 3382", (self.table, 1), self.reasons, tools=[self.width_choice])
+        self.setLayout(row((table, 3), (self.decay, 2)))
+
+    @property
+    def _acoustics(self) -> Acoustics | None:
+        if (entry := self.visit.current) is None:
+            return None
+        return entry.position.thirds if self.width_choice.current == "thirds" else entry.position.octaves
+
+    def draw(self) -> None:
+        with QSignalBlocker(self.table):
+            self.table.set_rows([])
+            if (acoustics := self._acoustics) is not None:
+                header, rows = parameter_table(acoustics)
+                self.table.set_headers([title.replace(" (", "\n(") for title in header])
+                self.table.set_rows([[format_cell(cell) for cell in cells] for cells in rows])
+                self.table.selectRow(list(acoustics.bands).index(1000))
+        self._draw_decay()
+
+    def _draw_decay(self) -> None:
+        self.plot.reset()
+        self.reasons.clear()
+        self.decay.title.setText("Decay")
+        if (acoustics := self._acoustics) is None:
+            return
+        bands = [*acoustics.bands.values(), acoustics.broadband]
+        chosen = bands[self.table.currentRow()]
+        names = [*map(band_name, acoustics.bands), "all frequencies"]
+        self.decay.title.setText(f"Decay at {names[self.table.currentRow()]}")
+        self.reasons.setText(
+            "\n".join(f"{PARAMETERS[key][0]}: {reason}" for key, reason in list(chosen.reasons.items())[:3])
+        )
+        for band in bands[:-1] if len(bands) < 12 else ():
+            if band.decay is not None and band is not chosen:
+                self.plot.line(*band.decay.outline(), "line", width=1)
+        if chosen.decay is not None:
+            self.plot.line(*chosen.decay.outline(), "text")
+        for index, (key, fit) in enumerate(chosen.fits.items()):
+            name = f"{PARAMETERS[key][0]} {fit.reverberation_s:.2f} s"
+            self.plot.line(*fit.down_to(-DECAY_SHOWN_DB), theme.series(index), name, width=1.5, dashed=True)
+        longest_s = max((fit.reverberation_s for fit in chosen.fits.values()), default=1.0)
+        self.plot.set_ranges(x=(0, 1.3 * longest_s), y=(-DECAY_SHOWN_DB, 0))
+
+
+class BassPage(Page):
+    """The current measurement's waterfall and low modes."""
+
+    def __init__(self, workspace: "RoomWorkspace") -> None:
+        super().__init__(workspace)
+        self.plot = Plot(("Frequency", "Hz"), ("Time", "s"), log_x=True, empty=SWEEP_FIRST)
+        self.plot.set_ranges(x=WATERFALL_BAND_HZ)
+        self.table = Table([title.replace(" (", "\n(") for title in MODE_HEADER])
+        self.table.setAccessibleName("Low modes")
+        scale = f"Colour fades over {WATERFALL_SHOWN_DB} dB. A mode shows as a tall streak."
+        orders = "The order counts half waves along the length, width and height that you gave."
+        waterfall = Card("Waterfall", (self.plot, 1), Text(scale, "caption", wrap=True))
+        self.setLayout(
+            row((waterfall, 2), (Card("Low modes", (self.table, 1), Text(orders, "caption", wrap=True)), 1))
+        )
+
+    def draw(self) -> None:
+        self.plot.reset()
+        self.table.set_rows([])
+        if (entry := self.visit.current) is None or not entry.position.swept:
+            return
+        slices, modes = entry.position.waterfall, placed_in(entry.position.modes, self.visit.size_m)
+        times_s = (0.0, float(slices.times_s[-1]))
+        self.plot.image(slices.levels_db, WATERFALL_BAND_HZ, times_s, (-WATERFALL_SHOWN_DB, 0))
+        self.plot.points(
+            [mode.frequency_hz for mode in modes], [0.98 * times_s[1]] * len(modes), "text", symbol="t"
+        )
+        self.plot.set_ranges(y=times_s)
+        self.table.set_rows(mode_rows(modes))
