@@ -34,7 +34,7 @@ def motor(sample_rate: int = ANALYSIS_RATE, duration_s: float = 4.0) -> Sound:
     return _finish(sound, sample_rate, attack_s=0.25, release_s=0.3)
 
 
-def horn(sample_rate: int = ANALYSIS_RATE, duration_s: float = 2.0) -> Sound:
+def horn(sample_rate: int = ANALYSIS_RATE, duration_s: float = 2.5) -> Sound:
     """Return a two-tone car horn: buzzing diaphragms that pull up to pitch, heard through their flares."""
     random = np.random.default_rng(2)
     frames = round(duration_s * sample_rate)

@@ -49,7 +49,7 @@ def export_stimuli(
     overwrite: bool = False,
     progress: Progress = unwatched,
 ) -> list[Path]:
-    """Write ROOM/STIMULUS.wav for each pair, and stimuli.csv. Nothing is written if any file is in the way."""
+    """Write ROOM/STIMULUS.wav for each pair, and stimuli.csv, or nothing if any file is in the way."""
     responses = _load_responses(rooms, sample_rate)
     plan = {folder / room / f"{each.name}.wav": (room, each) for room in responses for each in stimuli}
     index = folder / "stimuli.csv"
