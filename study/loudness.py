@@ -39,7 +39,8 @@ def _at_loudness(name: str, sound: Sound, target_sone: float) -> Sound:
         loudness = loudness_sone(sound)
         if not loudness:
             raise TaptoneError(
-                f"{name} cannot be heard: it is too low in pitch, or its channels cancel. Take it out of the study."
+                f"{name} cannot be heard: it is too low in pitch, or its channels cancel. Take it out of "
+                "the study."
             )
         gain_db = DB_PER_DOUBLING * float(np.log2(target_sone / loudness))
         sound = _amplified(sound, gain_db)

@@ -91,12 +91,12 @@ def continua_of(stimuli: Sequence[Stimulus]) -> Continua:
     return Continua(
         circles=np.array([stimulus.circle for stimulus in stimuli]),
         angles_rad=np.array([stimulus.angle for stimulus in stimuli]),
-        pairs=np.unique([stimulus.pair for stimulus in stimuli], return_inverse=True).inverse_indices,
+        pairs=np.unique_inverse(np.array([stimulus.pair for stimulus in stimuli])).inverse_indices,
     )
 
 
 def count_responses(task: MaterialTask, responses: Iterable[tuple[str, str, str, str]]) -> Floats:
-    """Count (context, room, sound, material) into the array of a `Tally`. Anything outside it is passed over."""
+    """Count (context, room, sound, material) into the array of a `Tally`. Training is passed over."""
     axes = (CONTEXTS, task.conditions, [stimulus.name for stimulus in circle_stimuli(task)], MATERIALS)
     places = [{name: index for index, name in enumerate(axis)} for axis in axes]
     counts = np.zeros([len(axis) for axis in axes])

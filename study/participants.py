@@ -26,7 +26,7 @@ def starts_in_varying_room(code: str) -> bool:
 
 
 def new_code(taken: Collection[str]) -> str:
-    """One of eight million codes, so that computers need not confer, in whichever order is short of people."""
+    """One of millions of codes, so that computers need not confer, for the order that has fewer people."""
     even = (
         2 * sum(map(starts_in_varying_room, taken)) < len(taken) if taken else secrets.choice([True, False])
     )

@@ -1,6 +1,8 @@
 """Dissimilarity ratings as a table: columns subject, a, b and dissimilarity."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from taptone.dsp.errors import TaptoneError
@@ -44,14 +46,17 @@ def _rating(row: Row) -> Rating:
 
 def _one_spelling(ratings: Sequence[Rating]) -> Iterator[Rating]:
     """Treat "Red" and "red" as one name, spelt as it first was, unless they are rated against each other."""
-    distinct = {
-        row.a.casefold() for row in ratings if row.a != row.b and row.a.casefold() == row.b.casefold()
-    }
+    distinct = {_folded(row.a) for row in ratings if row.a != row.b and _folded(row.a) == _folded(row.b)}
     subjects: dict[str, str] = {}
     sounds: dict[str, str] = {}
     for row in ratings:
         a, b = (
-            name if name.casefold() in distinct else sounds.setdefault(name.casefold(), name)
+            name if _folded(name) in distinct else sounds.setdefault(_folded(name), name)
             for name in (row.a, row.b)
         )
-        yield Rating(subjects.setdefault(row.subject.casefold(), row.subject), a, b, row.dissimilarity)
+        yield Rating(subjects.setdefault(_folded(row.subject), row.subject), a, b, row.dissimilarity)
+
+
+@lru_cache(maxsize=4096)
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

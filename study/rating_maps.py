@@ -26,7 +26,7 @@ def map_ratings(
     sounds_folder: Path | None = None,
     progress: Progress = unwatched,
 ) -> dict[str, Any]:
-    """Fit "mds", "indscal" or "clascal". With the rated sounds, also say which descriptors follow each axis."""
+    """Fit "mds", "indscal" or "clascal". With the sounds, also say which descriptors follow each axis."""
     if classes is not None and model != "clascal":
         raise TaptoneError("Only CLASCAL has classes. Add --model clascal.")
     size = DEFAULT_DIMENSIONS if dimensions is None else dimensions

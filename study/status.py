@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from taptone.study.plan import TEST, plan_trials
+from taptone.study.sort_draft import unfinished_codes
 from taptone.study.study import Study
 
 
@@ -43,4 +44,6 @@ def attendance(study: Study) -> list[Attendance]:
         )
         for participant, answers in by_participant.items()
     ]
-    return sorted(lines, key=lambda line: line.last_answer, reverse=True)
+    sorting = [code for code in unfinished_codes(study) if code not in by_participant]
+    begun = [Attendance(code, 0, trials, in_class=False, last_answer="") for code in sorting]
+    return begun + sorted(lines, key=lambda line: line.last_answer, reverse=True)

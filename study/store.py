@@ -34,7 +34,7 @@ class AnswerStore:
             return list(self._answers.values())
 
     def add(self, answers: Iterable[Answer]) -> list[Answer]:
-        """Store answers with one write, and return those that were new: the first answer to a trial stands."""
+        """Store answers with one write, and return the new ones: the first answer to a trial stands."""
         with self._writing():
             fresh: dict[Key, Answer] = {}
             for answer in answers:

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from taptone.dsp.errors import TaptoneError
 from taptone.presets.documents import load_document
 from taptone.presets.studies.design import Design
-from taptone.presets.studies.library import locate_study
+from taptone.presets.studies.library import locate_study, study_names
 from taptone.study.participants import new_code
 from taptone.study.store import AnswerStore
 
@@ -32,7 +33,18 @@ class Study:
 
 
 def open_study(name_or_path: str | Path) -> Study:
-    """A built-in study, one in the user's folder, or a study file. Nothing is written until someone answers."""
+    """A built-in study, one in the user's folder, or a study file. Opening it writes nothing."""
     source, home = locate_study(name_or_path)
     design = load_document(source, Design)
     return Study(home, design, AnswerStore(home.with_name(f"{home.stem}-results") / "answers.csv", design))
+
+
+def open_all_studies() -> tuple[list[Study], list[str]]:
+    """The built-in studies and the user's, and what is wrong with any that cannot be read."""
+    studies, problems = [], []
+    for name in study_names():
+        try:
+            studies.append(open_study(name))
+        except TaptoneError as error:
+            problems.append(str(error))
+    return studies, problems

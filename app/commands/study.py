@@ -34,26 +34,21 @@ class Model(StrEnum):
 @group.command("list")
 def list_studies(json: Json = False) -> None:
     """List the built-in studies and your own."""
-    from taptone.presets.studies.library import study_names
     from taptone.study.status import count_test_trials
-    from taptone.study.study import open_study
+    from taptone.study.study import open_all_studies
 
-    records = []
-    for name in study_names():
-        try:
-            study = open_study(name)
-        except TaptoneError as error:
-            note(str(error))
-            continue
-        design = study.design
-        records.append(
-            {
-                "name": name,
-                "task": design.task.kind,
-                "trials": count_test_trials(study),
-                "title": design.title,
-            }
-        )
+    studies, problems = open_all_studies()
+    for problem in problems:
+        note(problem)
+    records: list[dict[str, object]] = [
+        {
+            "name": one.path.stem,
+            "task": one.design.task.kind,
+            "trials": count_test_trials(one),
+            "title": one.design.title,
+        }
+        for one in studies
+    ]
     _print_records(records, json)
 
 

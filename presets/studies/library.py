@@ -19,6 +19,7 @@ from taptone.presets.studies.design import Design
 BUILT_IN = ("material-short", "material-full", "sorting-objects", "choice-objects", "rating-objects")
 SUFFIX = ".toml"
 LARGEST_SEED = 1_000_000
+LONGEST_SLUG = 40
 
 
 def study_names() -> list[str]:
@@ -45,9 +46,14 @@ def locate_study(name_or_path: str | Path) -> tuple[Path, Path]:
     return home if home.exists() else Path(__file__).with_name(f"{name}{SUFFIX}"), home
 
 
+def slug(text: str) -> str:
+    """The text as a name that is safe for a file or a folder."""
+    return re.sub(r"\W+", "-", text.casefold())[:LONGEST_SLUG].strip("-") or "untitled"
+
+
 def unused_study_path(title: str) -> Path:
     """A place in the user's folder for a new study, named after its title."""
-    stem = re.sub(r"\W+", "-", title.casefold()).strip("-")[:60] or "study"
+    stem = slug(title)
     taken = {name.casefold() for name in study_names()}
     candidates = [stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2))]
     return user_study_path(next(name for name in candidates if name not in taken))

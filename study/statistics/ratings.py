@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 
@@ -12,6 +13,7 @@ from taptone.dsp.audio import Floats
 from taptone.dsp.errors import TaptoneError
 
 FEWEST_SOUNDS = 3
+FEWEST_PARTNERS = 2
 MOST_SOUNDS = 1000
 MOST_SOUNDS_FOR_INDIVIDUAL_MODELS = 100
 MOST_CELLS = 20_000_000  # subjects × pairs
@@ -62,12 +64,7 @@ def gather_ratings(rows: Iterable[Rating]) -> Ratings:
     sums, counts = np.zeros((2, len(subjects), count * (count - 1) // 2))
     np.add.at(sums, (subject_indices, pairs), [row.dissimilarity for row in ratings])
     np.add.at(counts, (subject_indices, pairs), 1)
-    _, islands = connected_components(squareform(counts.sum(axis=0)), directed=False)
-    if islands.any():
-        raise TaptoneError(
-            f"No chain of rated pairs links {sounds[0]} to {sounds[islands.argmax()]}, so they cannot share "
-            "a map. Rate more pairs."
-        )
+    _check_links(sounds.tolist(), squareform(counts.sum(axis=0)) > 0)
     return Ratings(tuple(subjects.tolist()), tuple(sounds.tolist()), _ratio(sums, counts))
 
 
@@ -78,6 +75,21 @@ def _check_size(subjects: int, sounds: int) -> None:
         raise TaptoneError(
             f"{sounds} items and {subjects} subjects are past the limit of {MOST_SOUNDS} items and "
             f"{MOST_CELLS:,} subject-pairs. Scale a subset, or the subjects' mean."
+        )
+
+
+def _check_links(sounds: list[str], rated: NDArray[np.bool_]) -> None:
+    partners = rated.sum(axis=0)
+    if partners.min() < FEWEST_PARTNERS:
+        raise TaptoneError(
+            f"{sounds[partners.argmin()]!r} is rated against only one other item, which cannot place it. "
+            "Check its spelling, or rate more pairs."
+        )
+    _, islands = connected_components(rated, directed=False)
+    if islands.any():
+        raise TaptoneError(
+            f"No chain of rated pairs links {sounds[0]!r} to {sounds[islands.argmax()]!r}, so they cannot "
+            "share a map. Rate more pairs."
         )
 
 

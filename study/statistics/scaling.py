@@ -49,7 +49,8 @@ def check_dimensions(dimensions: int, count: int) -> None:
     """Refuse a space that `count` points cannot fill."""
     if not 1 <= dimensions < count:
         raise TaptoneError(
-            f"{count} items fit in 1 to {count - 1} dimensions, not {dimensions}. Choose a number in that range."
+            f"{count} items fit in 1 to {count - 1} dimensions, not {dimensions}. Choose a number in that "
+            "range."
         )
 
 

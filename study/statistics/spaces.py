@@ -41,7 +41,7 @@ class Space:
         return np.asarray(np.sqrt(np.maximum(common + specific, SMALLEST_SQUARE)))
 
     def normalised(self, unit: float = 1.0) -> "Space":
-        """The same space, `unit` times as large, with weights that average 1 and the widest dimension first."""
+        """The same space, `unit` times as large, with mean weights of 1 and the widest axis first."""
         mean_weights = np.maximum(self.weights.mean(axis=0), SMALLEST_SQUARE)
         mean_specific = max(float(self.specificity_weights.mean()), SMALLEST_SQUARE)
         coordinates = (self.coordinates - self.coordinates.mean(axis=0)) * np.sqrt(mean_weights) * unit

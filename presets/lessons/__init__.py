@@ -1,0 +1,1 @@
+"""Guided lessons: scenes, each with a question for the class."""

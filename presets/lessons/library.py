@@ -1,0 +1,38 @@
+"""Lesson files: the four that ship, and the teacher's own."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from taptone.presets.documents import Document, Section, load_document
+from taptone.presets.folders import user_folder
+from taptone.presets.scenes.library import MAX_SCENES, Scene
+
+BUILT_IN = ("ringing", "rooms", "timbre", "classroom")
+
+
+class Step(Section):
+    """The class predicts the answer, hears the scene's sounds, and is then told why."""
+
+    question: str = Field(min_length=1, max_length=300)
+    answer: str = Field(min_length=1, max_length=400)
+    scene: Scene
+
+
+class Lesson(Document):
+    title: str = Field(min_length=1, max_length=100)
+    summary: str = Field(default="", max_length=400)
+    needs: str = Field(default="", max_length=200)
+    steps: list[Step] = Field(min_length=1, max_length=MAX_SCENES)
+
+
+def lesson_files() -> list[Path]:
+    shipped = [Path(__file__).with_name(f"{name}.toml") for name in BUILT_IN]
+    return shipped + sorted(user_folder("lessons").glob("*.toml"))
+
+
+def load_lesson(path: Path) -> Lesson:
+    lesson = load_document(path, Lesson)
+    for step in lesson.steps:
+        step.scene = step.scene.beside(path.resolve().parent)
+    return lesson

@@ -1,0 +1,98 @@
+"""A study's results as tables for other programs, and its agreed sounds as a training set."""
+
+from pathlib import Path
+
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.files.atomic import check_writable
+from taptone.dsp.files.sounds import write_sound
+from taptone.dsp.files.tables import write_csv
+from taptone.dsp.progress import Progress, unwatched
+from taptone.dsp.strikes.descriptors import IMPACT_DESCRIPTORS
+from taptone.presets.documents import make_folder
+from taptone.presets.studies.design import ChoiceTask, MaterialTask, RatingTask, SortingTask
+from taptone.study import rating_files
+from taptone.study.categories import choice_results, sorting_results
+from taptone.study.material_results import material_results
+from taptone.study.plan import CONTEXTS
+from taptone.study.sounds import StudySounds
+from taptone.study.study import Study
+
+TOO_FEW = "Too few people have finished {}. Collect more answers first."
+
+
+def export_results(study: Study, path: Path, *, overwrite: bool, progress: Progress = unwatched) -> None:
+    """Write a CSV file, or for a forced choice a folder of sounds for each category."""
+    match task := study.design.task:
+        case MaterialTask():
+            _export_listeners(study, task, path, overwrite, progress)
+        case SortingTask():
+            _export_groups(study, task, path, overwrite)
+        case ChoiceTask():
+            _export_consensus(study, task, path, overwrite, progress)
+        case RatingTask():
+            write_csv(
+                path,
+                rating_files.COLUMNS,
+                rating_files.ratings_of(study.store.answers()),
+                overwrite=overwrite,
+            )
+
+
+def _export_listeners(
+    study: Study, task: MaterialTask, path: Path, overwrite: bool, progress: Progress
+) -> None:
+    check_writable(path, overwrite=overwrite)
+    rows = []
+    for listener in material_results(study, task, progress=progress).listeners:
+        if listener.effect is None:
+            continue
+        estimates = {"dry_to_room": listener.effect.dry_to_room, "room_to_room": listener.effect.room_to_room}
+        for index, descriptor in enumerate(IMPACT_DESCRIPTORS if listener.features else ()):
+            estimates[f"share_{descriptor.key}"] = (
+                listener.features and listener.features.contributions.column(index)
+            )
+        rows += [
+            (listener.tally.name, listener.left_out, context, measure, *map(float, values))
+            for measure, estimate in estimates.items()
+            if estimate
+            for context, *values in zip(CONTEXTS, estimate.value, estimate.low, estimate.high, strict=True)
+        ]
+    header = ("listener", "not_tested_because", "context", "measure", "value", "low", "high")
+    write_csv(path, header, rows, overwrite=overwrite)
+
+
+def _export_groups(study: Study, task: SortingTask, path: Path, overwrite: bool) -> None:
+    sorting, names = sorting_results(task, study.store.answers()), task.names
+    if sorting is None:
+        raise TaptoneError(TOO_FEW.format(study.design.title))
+    rows = [
+        (names[member], number, int(member == category.prototype), *sorting.co_occurrence[member].tolist())
+        for number, category in enumerate(sorting.categories, start=1)
+        for member in category.members
+    ]
+    write_csv(path, ("sound", "group", "prototype", *names), rows, overwrite=overwrite)
+
+
+def _export_consensus(
+    study: Study, task: ChoiceTask, folder: Path, overwrite: bool, progress: Progress
+) -> None:
+    agreements = choice_results(task, study.store.answers())
+    targets = {
+        name: folder / agreement.category / f"{name.removesuffix('.wav')}.wav"
+        for name, agreement in agreements.items()
+        if agreement.category
+    }
+    if not targets:
+        raise TaptoneError(
+            f"No sound of {study.design.title} has a consensus yet. Collect more answers first."
+        )
+    if strays := sorted(set(folder.glob("*/*.wav")) - set(targets.values())):
+        raise TaptoneError(
+            f"{strays[0]} is not part of this consensus, and would be trained on. Use a new folder."
+        )
+    for target in targets.values():
+        make_folder(target.parent)
+        check_writable(target, overwrite=overwrite)
+    sounds = StudySounds(study, progress=progress)
+    for name, target in targets.items():
+        write_sound(target, sounds.sound(name), overwrite=overwrite)

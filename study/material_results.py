@@ -1,0 +1,52 @@
+"""What a material test's report needs: people's answers, the model's, and the sounds' features."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+
+from taptone.dsp.audio import Floats
+from taptone.dsp.progress import Progress, portion, unwatched
+from taptone.dsp.strikes.descriptors import IMPACT_DESCRIPTORS, describe_strike
+from taptone.dsp.strikes.recording import Recording
+from taptone.presets.materials import load_material_model
+from taptone.presets.studies.design import MaterialTask
+from taptone.study.material_test import MaterialResults, analyse_material_test, tally_people
+from taptone.study.model_listener import Recordings, take_test
+from taptone.study.plan import TEST, circle_stimuli, heard_stimuli, plan_trials
+from taptone.study.sounds import StudySounds
+from taptone.study.study import Study
+
+MODEL_CODE = "SIM1"  # seeds the order in which the model hears the trials
+
+
+def material_results(study: Study, task: MaterialTask, progress: Progress = unwatched) -> MaterialResults:
+    people = tally_people(task, study.store.answers())
+    recordings = _record(StudySounds(study), task, portion(progress, 0, 0.4))
+    features = _features(task, recordings, portion(progress, 0.4, 0.55))
+    trials = [trial for trial in plan_trials(study.design, MODEL_CODE) if trial.phase == TEST]
+    simulated = take_test(load_material_model(), task, trials, recordings, portion(progress, 0.55, 0.85))
+    return analyse_material_test(
+        task, people + simulated, features, study.design.seed, portion(progress, 0.85, 1)
+    )
+
+
+def _record(sounds: StudySounds, task: MaterialTask, progress: Progress) -> Recordings:
+    wanted = list(itertools.product([stimulus.name for stimulus in heard_stimuli(task)], task.conditions))
+    recordings = {}
+    for index, (name, room) in enumerate(wanted):
+        progress(index / len(wanted))
+        recordings[name, room] = Recording.of(sounds.sound(name, room).mono())
+    return recordings
+
+
+def _features(task: MaterialTask, recordings: Recordings, progress: Progress) -> Floats:
+    """The four impact descriptors: (rooms, sounds of the circles, 4), NaN for a sound that is not played."""
+    places = {stimulus.name: index for index, stimulus in enumerate(circle_stimuli(task))}
+    features = np.full((len(task.conditions), len(places), len(IMPACT_DESCRIPTORS)), np.nan)
+    for index, ((name, room), recording) in enumerate(recordings.items()):
+        progress(index / len(recordings))
+        values = describe_strike(replace(recording)).values  # a copy, so that its spectra are not kept
+        row = [values[descriptor.key] for descriptor in IMPACT_DESCRIPTORS]
+        features[task.conditions.index(room), places[name]] = np.array(row, dtype=np.float64)
+    return features

@@ -1,0 +1,48 @@
+"""Taptone's recogniser as a simulated listener in the material test."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from taptone.dsp.material.adaptation import RoomTracker
+from taptone.dsp.material.model import MaterialModel
+from taptone.dsp.progress import Progress, unwatched
+from taptone.dsp.strikes.recording import Recording
+from taptone.dsp.verdict import MATERIALS, Verdict
+from taptone.presets.studies.design import MaterialTask
+from taptone.study.material_test import Tally, count_responses
+from taptone.study.plan import Trial
+
+FIXED, ADAPTING = "Model (simulated)", "Adapting model (simulated)"
+
+Recordings = Mapping[tuple[str, str], Recording]
+"""By the sound's name and its room."""
+
+
+def take_test(
+    model: MaterialModel,
+    task: MaterialTask,
+    trials: Sequence[Trial],
+    recordings: Recordings,
+    progress: Progress = unwatched,
+) -> list[Tally]:
+    """The model's forced choices, without and with adaptation.
+
+    Like a person it is never told the room. Adapting, it estimates the room from its last few trials, which
+    suits a constant block and misleads in a varying one.
+    """
+    tracker = RoomTracker(model.room_estimator)
+    responses: dict[str, list[tuple[str, str, str, str]]] = {FIXED: [], ADAPTING: []}
+    for index, trial in enumerate(trials):
+        progress(index / len(trials))
+        sound = trial.sounds[0]
+        recording = replace(recordings[sound, trial.room])  # a copy, so that its spectra are not kept
+        tracker.hear(recording)
+        for name, room in ((FIXED, None), (ADAPTING, tracker.estimate)):
+            responses[name].append(
+                (trial.context, trial.room, sound, _forced_choice(model.judge(recording, room)))
+            )
+    return [Tally(name, count_responses(task, given), simulated=True) for name, given in responses.items()]
+
+
+def _forced_choice(verdict: Verdict) -> str:
+    return max(MATERIALS, key=verdict.probabilities.__getitem__)

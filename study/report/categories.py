@@ -1,0 +1,152 @@
+"""The reports on a free sort and on a forced choice."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy.cluster.hierarchy import dendrogram, leaves_list
+
+from taptone.dsp.files.colours import SERIES_COLOURS
+from taptone.dsp.files.figures import new_figure
+from taptone.dsp.files.report import Report
+from taptone.presets.studies.design import OTHER, ChoiceTask, SortingTask
+from taptone.study.answers import Answer, choices
+from taptone.study.categories import FEWEST_CHOICES, FEWEST_SORTERS, choice_results, sorting_results
+from taptone.study.report.wording import counted
+from taptone.study.statistics.sorting import Agreement, Sorting
+
+NEUTRAL_COLOUR = "#999999"
+ROW_HEIGHT_IN = 0.19
+MOST_LABELLED = 40
+
+
+def add_sorting(report: Report, task: SortingTask, answers: Sequence[Answer], categories: int | None) -> None:
+    report.heading("Findings")
+    sorting, names = sorting_results(task, answers, categories), task.names
+    if sorting is None:
+        report.paragraph(f"There is nothing to compare until {FEWEST_SORTERS} people have sorted the sounds.")
+        return
+    report.paragraph(
+        f"The {len(names)} sounds fall into {counted(len(sorting.categories), 'group')}. "
+        f"{100 * sorting.ultrametric_share:.0f} % of all triplets of sounds are ultrametric, as every "
+        "triplet would be if a tree described the sorts perfectly. Misdariis et al. (2010), whose method "
+        "this follows, found 94 % for sounds from plainly different sources."
+    )
+    report.table(
+        ("Group", "Prototype", "Sounds"),
+        [
+            (number, names[category.prototype], ", ".join(names[member] for member in category.members))
+            for number, category in enumerate(sorting.categories, start=1)
+        ],
+        "The prototype is the sound most often picked to stand for the others in its group.",
+    )
+    report.heading("The tree")
+    report.figure(
+        _tree(sorting, names),
+        "Follow two sounds to the right until their branches meet: the sooner they do, the more people put "
+        "them together. Each colour is a group, and a star marks its prototype. (The paper's figure 2, by "
+        "UPGMA.)",
+    )
+    report.heading("Co-occurrence")
+    report.figure(
+        _co_occurrence(sorting, names),
+        "The darker a cell, the more people put its two sounds together. Sounds are in the tree's order, so "
+        "clear groups show as dark squares along the diagonal.",
+    )
+
+
+def add_choice(report: Report, task: ChoiceTask, answers: Sequence[Answer]) -> None:
+    report.heading("Findings")
+    agreements = choice_results(task, answers)
+    if not agreements:
+        report.paragraph(
+            f"There can be no consensus until {FEWEST_CHOICES} people have placed the same sound."
+        )
+        return
+    kept = Counter(agreement.category for agreement in agreements.values())
+    report.paragraph(
+        f"{len(agreements) - kept[None]} of {counted(len(agreements), 'sound')} were given to one prototype "
+        "by at least 65 % of listeners, the rule of Misdariis et al. (2010). `taptone study export` writes "
+        "those sounds into a folder for each category, ready for training."
+    )
+    placed = Counter((answer.participant, answer.response) for answer in answers)
+    participants = sorted({answer.participant for answer in answers})
+    rows = []
+    for category in choices(task):
+        sizes = [placed[participant, category] for participant in participants]
+        spread = float(np.std(sizes, ddof=1))
+        rows.append((category, float(np.mean(sizes)), spread, None if category == OTHER else kept[category]))
+    report.table(
+        ("Category", "Sounds a listener", "Standard deviation", "Kept by consensus"),
+        rows,
+        "A large deviation means that listeners drew that category's limits differently. (The paper's "
+        "table 2.)",
+    )
+    report.heading("Each sound")
+    report.figure(
+        _shares(agreements, choices(task)),
+        "Each bar divides the listeners by where they put that sound. A tick marks those that reach a "
+        "consensus.",
+    )
+
+
+def _tree(sorting: Sorting, names: Sequence[str]) -> Figure:
+    figure = new_figure(8.6, 1 + ROW_HEIGHT_IN * len(names))
+    axes = figure.subplots()
+    colours, labels = [NEUTRAL_COLOUR] * len(names), list(names)
+    for index, category in enumerate(sorting.categories):
+        labels[category.prototype] = f"★ {names[category.prototype]}"
+        for member in category.members:
+            colours[member] = SERIES_COLOURS[index % len(SERIES_COLOURS)]
+    within_groups = len(names) - len(sorting.categories)
+    for index, merge in enumerate(sorting.tree):
+        colours.append(colours[int(merge[0])] if index < within_groups else NEUTRAL_COLOUR)
+    dendrogram(
+        sorting.tree,
+        labels=labels,
+        orientation="right",
+        link_color_func=colours.__getitem__,
+        leaf_font_size=9,
+        ax=axes,
+    )
+    axes.set(xlim=(-0.02, 1.02), xlabel="Share of listeners who kept them apart")
+    axes.invert_yaxis()
+    return figure
+
+
+def _co_occurrence(sorting: Sorting, names: Sequence[str]) -> Figure:
+    figure = new_figure(7.0, 5.8)
+    axes = figure.subplots()
+    order = leaves_list(sorting.tree)
+    image = axes.imshow(
+        sorting.co_occurrence[np.ix_(order, order)], cmap="Blues", vmin=0, vmax=1, interpolation="none"
+    )
+    labels = [names[index] for index in order] if len(names) <= MOST_LABELLED else []
+    axes.set_xticks(range(len(labels)), labels, rotation=90)
+    axes.set_yticks(range(len(labels)), labels)
+    figure.colorbar(image, label="Share of listeners who put them together")
+    return figure
+
+
+def _shares(agreements: dict[str, Agreement], categories: Sequence[str]) -> Figure:
+    figure = new_figure(8.6, 1.2 + 1.2 * ROW_HEIGHT_IN * len(agreements))
+    axes = figure.subplots()
+    shares = {
+        name: [one.shares.get(category, 0) for category in categories] for name, one in agreements.items()
+    }
+    names = sorted(shares, key=lambda name: (np.argmax(shares[name]), -max(shares[name])))
+    widths = np.array([shares[name] for name in names])
+    for index, category in enumerate(categories):
+        colour = NEUTRAL_COLOUR if category == OTHER else SERIES_COLOURS[index]
+        axes.barh(
+            range(len(names)),
+            widths[:, index],
+            left=widths[:, :index].sum(axis=1),
+            color=colour,
+            label=category,
+        )
+    axes.set_yticks(range(len(names)), [f"✓ {name}" if agreements[name].category else name for name in names])
+    axes.set(xlim=(0, 1), ylim=(len(names) - 0.4, -0.6), xlabel="Share of listeners")
+    figure.legend(loc="outside upper center", ncols=len(categories))
+    return figure

@@ -1,0 +1,220 @@
+"""The report on a material test."""
+
+import numpy as np
+
+from taptone.dsp.files.report import Report
+from taptone.dsp.strikes.descriptors import IMPACT_DESCRIPTORS
+from taptone.study.material_test import Listener, MaterialResults
+from taptone.study.plan import CONTEXTS
+from taptone.study.report import material_figures as figures
+from taptone.study.report.material_figures import Point
+from taptone.study.report.wording import SIGNIFICANT, counted, format_p
+from taptone.study.statistics.context import FEWEST_LISTENERS, Comparison, Estimate, map_conditions
+
+EXAMPLES = 3
+MOST_MAPPED = 60
+
+
+def add_material_test(report: Report, results: MaterialResults) -> None:
+    _add_findings(report, results)
+    _add_population(report, results)
+    if analysed := [listener for listener in results.listeners if listener.effect]:
+        _add_individuals(report, results, analysed)
+        _add_context(report, analysed)
+    _add_features(report, results)
+    _add_listeners(report, results)
+
+
+def _add_findings(report: Report, results: MaterialResults) -> None:
+    tested = results.tested
+    people = sum(not listener.tally.simulated for listener in results.listeners)
+    report.heading("Findings")
+    report.paragraph(
+        f"{counted(people, 'participant')} took part, and {len(tested)} finished and passed the training. "
+        "Only they are in the significance tests. The sounds and the built-in rooms are simulated stand-ins "
+        "for those of Koumura and Furukawa (2017), whose method this follows."
+    )
+    if len(tested) < FEWEST_LISTENERS:
+        report.paragraph(
+            f"That is too few to test anything: at least {FEWEST_LISTENERS} are needed, and the paper had "
+            "22. The figures describe these answers and nothing more."
+        )
+        return
+    findings = [
+        _finding(
+            "Rooms moved the answers",
+            "when the room kept changing than when it stayed",
+            results.context_effect(),
+        )
+    ]
+    if len(results.task.rooms) > 1:
+        findings += [
+            _finding(
+                f"In {context} blocks, answers differed",
+                "between dry and a room than between two rooms",
+                results.room_effect(index),
+            )
+            for index, context in enumerate(CONTEXTS)
+        ]
+    findings += [
+        _finding(
+            f"{descriptor.label} counted for",
+            "in a varying room than in a constant one",
+            results.feature_effect(index),
+        )
+        for index, descriptor in enumerate(IMPACT_DESCRIPTORS)
+    ]
+    report.bullets(findings)
+    varying_first = sum(listener.tally.varying_first for listener in tested)
+    report.paragraph(
+        "These are two-sided Wilcoxon signed-rank tests, uncorrected as in the paper: about one in twenty "
+        f"comes out by chance. {len(tested) - varying_first} started in the constant room and "
+        f"{varying_first} in the varying one."
+        + (
+            ""
+            if 0 < varying_first < len(tested)
+            else " With one order only, context cannot be told from practice or tiredness."
+        )
+    )
+
+
+def _finding(subject: str, contrast: str, test: Comparison) -> str:
+    if test.p is None:
+        return f"Too little data to say whether {subject[0].lower()}{subject[1:]} more {contrast}."
+    evidence = f"(more for {test.second_larger} of {test.listeners}; {format_p(test.p)})"
+    if test.p >= SIGNIFICANT:
+        return f"No clear sign that {subject[0].lower()}{subject[1:]} more or less {contrast} {evidence}."
+    return f"{subject} {'more' if test.median_difference > 0 else 'less'} {contrast} {evidence}."
+
+
+def _add_population(report: Report, results: MaterialResults) -> None:
+    counts = [listener.tally.counts for listener in results.listeners if not listener.tally.simulated]
+    if np.any(counts):
+        report.heading("What the group heard")
+        report.figure(
+            figures.population_curves(results, np.sum(counts, axis=0)),
+            "Read from left to right as the sound morphs from one material to the next. Thick lines are the "
+            "share who gave each answer, and thin ones show single pairs of objects. If the rows look alike, "
+            "the rooms made little difference to the group as a whole. (The paper's figure 2.)",
+        )
+
+
+def _add_individuals(report: Report, results: MaterialResults, analysed: list[Listener]) -> None:
+    smoothed = {one.tally.name: one.effect.smoothed.probabilities for one in analysed if one.effect}
+    report.heading("What each listener heard")
+    report.figure(
+        figures.listener_curves(
+            results, {one.tally.name: smoothed[one.tally.name] for one in _first(analysed, EXAMPLES)}
+        ),
+        "Each row is one listener's answers, smoothed along the continuum. The more a room's panel differs "
+        "from the dry one, the more the room changed what that listener heard. (Figure 3a.)",
+    )
+    mapped = _first(analysed, MOST_MAPPED)
+    probabilities = np.array([smoothed[listener.tally.name] for listener in mapped])
+    if scaling := map_conditions(probabilities.reshape(-1, *probabilities.shape[-2:])):
+        report.figure(
+            figures.condition_map(results, mapped, scaling.coordinates.reshape(*probabilities.shape[:3], 2)),
+            "Points that lie close together are similar patterns of answers, for "
+            f"{counted(len(mapped), 'listener')}. Lines join each listener's dry pattern to their patterns "
+            "in the rooms, so long lines mean large effects. Filled marks are constant blocks, open ones "
+            f"varying. Stress-1 is {scaling.stress:.2f}. (Figure 3b.)",
+        )
+    if len(results.task.rooms) > 1:
+        panels = {
+            f"{name.capitalize()} room": _room_points(analysed, index) for index, name in enumerate(CONTEXTS)
+        }
+        report.figure(
+            figures.diagonal_plots(
+                panels, "Dry to room (Hellinger distance)", "Room to room (Hellinger distance)"
+            ),
+            "A listener below the diagonal differed more between dry and a room than between two rooms, so "
+            "their change is due to reverberation and not to chance. Bars are 95 % bootstrap intervals. "
+            "(Figure 3c.)",
+        )
+
+
+def _room_points(listeners: list[Listener], context: int) -> list[Point]:
+    points = []
+    for listener in listeners:
+        if listener.effect and listener.effect.room_to_room:
+            across, up = listener.effect.dry_to_room, listener.effect.room_to_room
+            ends = zip((across.value, across.low, across.high), (up.value, up.low, up.high), strict=True)
+            points.append(Point(listener, Estimate(*(np.array([x[context], y[context]]) for x, y in ends))))
+    return points
+
+
+def _add_context(report: Report, analysed: list[Listener]) -> None:
+    points = [Point(listener, listener.effect.dry_to_room) for listener in analysed if listener.effect]
+    report.heading("Does staying in one room help?")
+    report.figure(
+        figures.diagonal_plots(
+            {"": points},
+            "Effect of a constant room (Hellinger distance)",
+            "Effect of a varying room (Hellinger distance)",
+        ),
+        "A listener above the diagonal was misled less by a room that stayed the same, as if they had "
+        "adapted to it. Bars are 95 % intervals from 10,000 resamples of the pairs of objects. (Figure 4b.)",
+    )
+
+
+def _add_features(report: Report, results: MaterialResults) -> None:
+    report.heading("The acoustics behind the answers")
+    report.figure(
+        figures.feature_changes(results),
+        "Each point is one sound, dry and in a room. The room raised the feature for points above the line, "
+        "and lowered it for those below. (Figure 5b.)",
+    )
+    uses = {listener.tally.name: listener.features for listener in results.listeners if listener.features}
+    modelled = [listener for listener in results.listeners if listener.features]
+    if not modelled:
+        report.paragraph(
+            "Nobody has yet given each of the three answers often enough to show which features they follow."
+        )
+        return
+    report.figure(
+        figures.discriminant_planes(
+            {one.tally.name: uses[one.tally.name].discriminants for one in _first(modelled, EXAMPLES)}
+        ),
+        "Each point is a sound, placed by its four features and coloured by the answer. Colours that keep "
+        "apart mean that the features explain that listener well. (Figure 6.)",
+    )
+    panels = {
+        descriptor.label: [Point(one, uses[one.tally.name].contributions.column(index)) for one in modelled]
+        for index, descriptor in enumerate(IMPACT_DESCRIPTORS)
+    }
+    report.figure(
+        figures.diagonal_plots(panels, "Constant room", "Varying room"),
+        "Each feature's share in a listener's answers; the four add up to 1. Above the diagonal, it counted "
+        "for more when the room varied. (Figure 7.)",
+    )
+
+
+def _add_listeners(report: Report, results: MaterialResults) -> None:
+    report.heading("Listeners")
+    rows = [
+        (
+            listener.tally.name,
+            int(listener.tally.counts.sum()),
+            None if listener.tally.training_score is None else f"{100 * listener.tally.training_score:.0f} %",
+            *(
+                [f"{value:.3f}" for value in listener.effect.dry_to_room.value]
+                if listener.effect
+                else (None, None)
+            ),
+            listener.left_out or None,
+        )
+        for listener in results.listeners
+    ]
+    report.table(
+        ("Listener", "Test answers", "Training", "Constant", "Varying", "Not tested because"),
+        rows,
+        "Constant and varying give the rooms' effect, from 0 (no change) to 1.41 (every answer changed). "
+        "Simulated listeners are Taptone's recogniser, which hears the same trials and is never told the "
+        "room.",
+    )
+
+
+def _first(listeners: list[Listener], people: int) -> list[Listener]:
+    """The first few people, and every simulated listener."""
+    real = [listener for listener in listeners if not listener.tally.simulated]
+    return real[:people] + [listener for listener in listeners if listener.tally.simulated]

@@ -1,0 +1,202 @@
+"""Koumura and Furukawa's figures 2 to 7."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from taptone.dsp.audio import Floats
+from taptone.dsp.files.colours import MATERIAL_COLOURS, SERIES_COLOURS
+from taptone.dsp.files.figures import new_figure
+from taptone.dsp.strikes.descriptors import IMPACT_DESCRIPTORS
+from taptone.dsp.synthesis.continua import Stimulus
+from taptone.dsp.verdict import MATERIALS
+from taptone.study.material_test import Listener, MaterialResults
+from taptone.study.plan import CONTEXTS
+from taptone.study.statistics.context import Estimate, z_scores
+from taptone.study.statistics.discriminant import Discriminant
+
+LINE_STYLES = ("-", "--", ":")
+MARKERS = "o^XDvP"
+PEOPLE_COLOUR, SIMULATED_COLOURS, GUIDE_COLOUR = SERIES_COLOURS[0], SERIES_COLOURS[1:3], "#999999"
+
+
+class Point(NamedTuple):
+    """A listener's place in a scatter plot: an estimate of (x, y)."""
+
+    listener: Listener
+    estimate: Estimate
+
+
+def population_curves(results: MaterialResults, counts: Floats) -> Figure:
+    """Figure 2, from everyone's counts added together."""
+    rooms = results.task.conditions
+    figure = new_figure(8.6, 0.7 + 1.35 * len(rooms))
+    grid = figure.subplots(len(rooms), len(CONTEXTS), sharex=True, sharey=True, squeeze=False)
+    with np.errstate(invalid="ignore"):
+        shares = counts / counts.sum(axis=-1, keepdims=True)
+    for (room, context), axes in np.ndenumerate(grid):
+        _draw_curves(axes, results.stimuli, shares[context, room], with_pairs=True)
+    _label_grid(figure, grid, rooms, [f"{context.capitalize()} room" for context in CONTEXTS])
+    figure.supylabel("Share of answers", fontsize="medium")
+    return figure
+
+
+def listener_curves(results: MaterialResults, probabilities: dict[str, Floats]) -> Figure:
+    """Figure 3a, dry and in the last room."""
+    figure = new_figure(8.6, 0.7 + 1.3 * len(probabilities))
+    grid = figure.subplots(len(probabilities), 3, sharex=True, sharey=True, squeeze=False)
+    for row, smoothed in zip(grid, probabilities.values(), strict=True):
+        for axes, shown in zip(row, (smoothed[0, 0], smoothed[0, -1], smoothed[1, -1]), strict=True):
+            _draw_curves(axes, results.stimuli, shown, with_pairs=False)
+    titles = ["Dry, constant", *(f"{results.task.rooms[-1]}, {context}" for context in CONTEXTS)]
+    _label_grid(figure, grid, [name.replace(" (", "\n(") for name in probabilities], titles)
+    figure.supylabel("Probability", fontsize="medium")
+    return figure
+
+
+def condition_map(results: MaterialResults, listeners: Sequence[Listener], points: Floats) -> Figure:
+    """Figure 3b, from points shaped (listeners, contexts, rooms, 2)."""
+    figure = new_figure(8.6, 5.0)
+    axes = figure.subplots()
+    spokes = np.stack(np.broadcast_arrays(points[:, :, :1], points[:, :, 1:]), axis=-2).reshape(-1, 2, 2)
+    axes.add_collection(
+        LineCollection(list(spokes), colors=GUIDE_COLOUR, linewidths=0.4, alpha=0.6, zorder=1)
+    )
+    for room, name in enumerate(results.task.conditions):
+        colour, marker = ("black", "s") if room == 0 else (SERIES_COLOURS[room - 1], MARKERS[room - 1])
+        axes.plot(*points[:, 0, room].T, marker, color=colour, markersize=5, label=name)
+        axes.plot(*points[:, 1, room].T, marker, color=colour, markersize=5, markerfacecolor="white")
+    simulated = [
+        (listener, own) for listener, own in zip(listeners, points, strict=True) if listener.tally.simulated
+    ]
+    for index, (listener, own) in enumerate(simulated):
+        axes.annotate(
+            listener.tally.name,
+            own[0, 0],
+            xytext=(0.02, 0.97 - 0.06 * index),
+            textcoords="axes fraction",
+            arrowprops={"arrowstyle": "->", "linewidth": 0.7},
+        )
+    axes.set(xlabel="Dimension 1 (Hellinger distance)", ylabel="Dimension 2 (Hellinger distance)")
+    axes.set_aspect("equal", adjustable="datalim")
+    figure.legend(loc="outside right upper")
+    return figure
+
+
+def diagonal_plots(panels: dict[str, list[Point]], x_label: str, y_label: str) -> Figure:
+    """Figures 3c, 4b and 7: a point for each listener, to be read against the line of equality."""
+    figure = new_figure(*{1: (5.6, 4.8), 2: (8.6, 4.4)}.get(len(panels), (8.6, 2.9)))
+    for axes, (title, points) in zip(
+        figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True
+    ):
+        people = [point for point in points if not point.listener.tally.simulated]
+        tested = [point.estimate for point in people if not point.listener.left_out]
+        others = [point.estimate for point in people if point.listener.left_out]
+        _draw_estimates(axes, tested, "Participant", PEOPLE_COLOUR, "o")
+        _draw_estimates(axes, others, "Not in the tests", GUIDE_COLOUR, "x")
+        simulated = [point for point in points if point.listener.tally.simulated]
+        for point, colour, marker in zip(simulated, SIMULATED_COLOURS, "Ds", strict=False):
+            _draw_estimates(axes, [point.estimate], point.listener.tally.name, colour, marker)
+        top = 1.05 * max([0.05, *(float(point.estimate.high.max()) for point in points)])
+        axes.axline((0, 0), slope=1, color=GUIDE_COLOUR, linewidth=0.8, zorder=0)
+        axes.set(xlim=(0, top), ylim=(0, top), aspect="equal", title=title, xlabel=x_label)
+    figure.axes[0].set_ylabel(y_label)
+    _legend(figure, columns=2 if len(panels) == 1 else 4)
+    return figure
+
+
+def feature_changes(results: MaterialResults) -> Figure:
+    """Figure 5b."""
+    figure = new_figure(8.6, 2.8)
+    scores = z_scores(results.features)
+    for feature, axes in enumerate(figure.subplots(1, len(IMPACT_DESCRIPTORS))):
+        for room, name in enumerate(results.task.rooms):
+            in_room = scores[room + 1, :, feature]
+            axes.plot(scores[0, :, feature], in_room, MARKERS[room], markersize=2.5, alpha=0.7, label=name)
+        axes.axline((0, 0), slope=1, color=GUIDE_COLOUR, linewidth=0.8, zorder=0)
+        axes.set(title=IMPACT_DESCRIPTORS[feature].label, xlabel="Dry (z-score)")
+    figure.axes[0].set_ylabel("In the room (z-score)")
+    _legend(figure, columns=len(results.task.rooms))
+    return figure
+
+
+def discriminant_planes(planes: dict[str, tuple[Discriminant, ...]]) -> Figure:
+    """Figure 6."""
+    figure = new_figure(min(8.6, 1 + 2.4 * len(planes)), 4.2)
+    grid = figure.subplots(len(CONTEXTS), len(planes), squeeze=False)
+    for column, discriminants in zip(grid.T, planes.values(), strict=True):
+        for axes, plane in zip(column, discriminants, strict=True):
+            for index, material in enumerate(MATERIALS):
+                chosen = plane.points[plane.answers == index]
+                axes.plot(
+                    *chosen.T,
+                    MARKERS[index],
+                    color=MATERIAL_COLOURS[material],
+                    markersize=2.5,
+                    label=material,
+                )
+    titles = [name.replace(" (", "\n(") for name in planes]
+    _label_grid(figure, grid, [f"{context.capitalize()} room" for context in CONTEXTS], titles)
+    figure.supxlabel("First discriminant (standard deviations)", fontsize="medium")
+    figure.supylabel("Second discriminant", fontsize="medium")
+    return figure
+
+
+def _draw_curves(axes: Axes, stimuli: Sequence[Stimulus], shares: Floats, *, with_pairs: bool) -> None:
+    """Draw (sounds, materials) along wood-metal-glass-wood, averaged over the pairs of like materials."""
+    places = np.array(
+        [MATERIALS.index(stimulus.start.material or "") + stimulus.fraction for stimulus in stimuli]
+    )
+    pairs = np.array([stimulus.pair for stimulus in stimuli])
+    heard = np.isfinite(shares).all(axis=1)
+    steps = np.unique(places[heard])
+    means = np.reshape(
+        [shares[heard & (places == step)].mean(axis=0) for step in steps], (-1, len(MATERIALS))
+    )
+    if 0 in steps:  # the continuum is a circle, and ends where it began
+        steps, means = np.append(steps, len(MATERIALS)), np.vstack([means, means[0]])
+    for index, material in enumerate(MATERIALS):
+        colour = MATERIAL_COLOURS[material]
+        if with_pairs:
+            points = np.column_stack([places, shares[:, index]])
+            lines = [points[heard & (pairs == pair)] for pair in np.unique(pairs[heard])]
+            axes.add_collection(LineCollection(lines, colors=colour, linewidths=0.6, alpha=0.4))
+        axes.plot(
+            steps,
+            means[:, index],
+            LINE_STYLES[index],
+            color=colour,
+            linewidth=2,
+            label=f"Answered {material}",
+        )
+    axes.set_xticks(range(len(MATERIALS) + 1), [*MATERIALS, MATERIALS[0]])
+    axes.set(xlim=(-0.1, len(MATERIALS) + 0.1), ylim=(-0.03, 1.03), yticks=(0, 0.5, 1))
+
+
+def _draw_estimates(axes: Axes, estimates: Sequence[Estimate], label: str, colour: str, marker: str) -> None:
+    bars = []
+    for estimate in estimates:
+        (x, y), low, high = estimate.value, estimate.low, estimate.high
+        bars += [[(low[0], y), (high[0], y)], [(x, low[1]), (x, high[1])]]
+    if estimates:
+        axes.add_collection(LineCollection(bars, colors=colour, linewidths=0.7, alpha=0.45))
+        values = np.array([estimate.value for estimate in estimates])
+        axes.plot(*values.T, marker, color=colour, markersize=5, label=label)
+
+
+def _label_grid(
+    figure: Figure, grid: Sequence[Sequence[Axes]], rows: Sequence[str], columns: Sequence[str]
+) -> None:
+    for axes, title in zip(grid[0], columns, strict=True):
+        axes.set_title(title, fontsize="medium")
+    for row, label in zip(grid, rows, strict=True):
+        row[0].set_ylabel(label)
+    _legend(figure, columns=len(MATERIALS))
+
+
+def _legend(figure: Figure, columns: int) -> None:
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=columns)

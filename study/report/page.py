@@ -1,0 +1,76 @@
+"""Builds the report that suits a study's task."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.files.atomic import check_writable
+from taptone.dsp.files.report import Report
+from taptone.dsp.progress import Progress, portion, unwatched
+from taptone.presets.documents import make_folder
+from taptone.presets.studies.design import ChoiceTask, MaterialTask, RatingTask, SortingTask
+from taptone.study.acoustics import describe_sounds
+from taptone.study.answers import Answer
+from taptone.study.loudness import LOUDNESS_KEY
+from taptone.study.material_results import material_results
+from taptone.study.rating_files import ratings_of
+from taptone.study.report.categories import add_choice, add_sorting
+from taptone.study.report.material import add_material_test
+from taptone.study.report.ratings import add_ratings
+from taptone.study.report.wording import counted
+from taptone.study.sounds import StudySounds
+from taptone.study.statistics.ratings import gather_ratings
+from taptone.study.study import Study
+
+
+def write_report(
+    study: Study,
+    path: Path | None = None,
+    *,
+    overwrite: bool = False,
+    categories: int | None = None,
+    progress: Progress = unwatched,
+) -> Path:
+    """Analyse everything answered so far, and return where the report is.
+
+    Without a path it goes in the results folder, where it replaces the one before.
+    """
+    if path is None:
+        make_folder(study.results_folder)
+        path, overwrite = study.results_folder / "report.html", True
+    check_writable(path, overwrite=overwrite)
+    design, answers = study.design, study.store.answers()
+    participants = counted(len({answer.participant for answer in answers}), "participant")
+    subtitle = (
+        f"{design.task.label} · {participants} · {counted(len(answers), 'answer')} · seed {design.seed}"
+    )
+    report = Report(design.title, subtitle)
+    match task := design.task:
+        case MaterialTask():
+            add_material_test(report, material_results(study, task, progress=portion(progress, 0, 0.9)))
+        case SortingTask():
+            add_sorting(report, task, answers, categories)
+        case ChoiceTask():
+            add_choice(report, task, answers)
+        case RatingTask():
+            _add_ratings(report, study, answers, progress)
+    progress(1.0)
+    report.save(path, overwrite=overwrite)
+    return path
+
+
+def _add_ratings(report: Report, study: Study, answers: Sequence[Answer], progress: Progress) -> None:
+    try:
+        ratings = gather_ratings(ratings_of(answers))
+    except TaptoneError as error:
+        report.paragraph(f"There are too few ratings to analyse. {error}")
+        return
+    if not (ratings.values > 0).any():
+        report.paragraph("Every pair was rated as identical, so there is no map to draw.")
+        return
+    sounds = StudySounds(study, progress=portion(progress, 0, 0.2))
+    descriptors = describe_sounds(
+        [sounds.sound(name) for name in ratings.sounds], portion(progress, 0.2, 0.4)
+    )
+    del descriptors[LOUDNESS_KEY]  # it was equalised, and what is left of it is rounding
+    add_ratings(report, ratings, descriptors, portion(progress, 0.4, 0.9))

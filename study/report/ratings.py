@@ -1,0 +1,247 @@
+"""The report on dissimilarity ratings."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from taptone.dsp.audio import Floats
+from taptone.dsp.descriptors.catalogue import all_descriptors
+from taptone.dsp.files.colours import SERIES_COLOURS
+from taptone.dsp.files.figures import new_figure
+from taptone.dsp.files.report import Report
+from taptone.dsp.progress import Progress, unwatched
+from taptone.study.report.wording import SIGNIFICANT, counted, format_p
+from taptone.study.statistics import interpretation
+from taptone.study.statistics.clascal import Clascal, choose_clascal
+from taptone.study.statistics.indscal import indscal
+from taptone.study.statistics.ratings import Ratings
+from taptone.study.statistics.scaling import scale
+
+BRIGHTNESS_PARTS = ("harmonic_centroid_hz", "noise_centroid_hz", "perceptual_spread_hz")
+BEST_SHOWN = 3
+MODELS_SHOWN = 8
+DIMENSIONS_DRAWN = 3
+LABEL_SHARES = np.array([0.08, 0.05])  # of a plot's width and height
+LABEL_OFFSETS_PT = (5, -11)
+FEWEST_SUBJECTS = 3
+
+
+def add_ratings(
+    report: Report, ratings: Ratings, descriptors: Mapping[str, Floats] | None, progress: Progress = unwatched
+) -> None:
+    """`descriptors` holds a value for each of `ratings.sounds`, if the sounds are to hand."""
+    models = choose_clascal(ratings, progress=progress)
+    best = models[0]
+    report.heading("Findings")
+    report.paragraph(
+        f"{counted(len(ratings.subjects), 'listener')} rated {np.isfinite(ratings.values).sum()} pairs of "
+        f"{len(ratings.sounds)} sounds. The model that fits best for its size has "
+        f"{counted(best.dimensions, 'dimension')} and {counted(best.classes, 'class')} of listener, "
+        f"{'with' if best.has_specificities else 'without'} specificities (traits that only one sound has). "
+        "The method is that of Misdariis et al. (2010)."
+    )
+    _add_mean_map(report, ratings)
+    _add_individuals(report, ratings)
+    _add_classes(report, ratings, models)
+    if descriptors is not None:
+        _add_correlations(report, ratings.sounds, best, descriptors)
+        _add_brightness(report, ratings.sounds, best.space.coordinates, descriptors)
+
+
+def _add_mean_map(report: Report, ratings: Ratings) -> None:
+    scaling = scale(ratings.mean(), 2)
+    report.heading("The group's map (MDS)")
+    report.figure(
+        _maps(scaling.coordinates, ratings.sounds),
+        "Sounds that were rated as similar lie close together. Only distances matter here, and the axes "
+        f"could be turned any way. Stress-1 is {scaling.stress:.3f}, where 0 is a perfect fit.",
+    )
+
+
+def _add_individuals(report: Report, ratings: Ratings) -> None:
+    report.heading("How listeners differ (INDSCAL)")
+    if len(ratings.subjects) < FEWEST_SUBJECTS:
+        report.paragraph(f"Differences between listeners need at least {FEWEST_SUBJECTS} of them.")
+        return
+    fit = indscal(ratings, 2)
+    figure = new_figure(8.6, 4.0)
+    sounds, subjects = figure.subplots(1, 2)
+    _draw_map(sounds, fit.space.coordinates, (0, 1), ratings.sounds)
+    _draw_points(subjects, *fit.space.weights.T, ratings.subjects)
+    subjects.axline((0, 0), slope=1, color="#999999", linewidth=0.8, zorder=0)
+    subjects.set(xlabel="Weight on dimension 1", ylabel="Weight on dimension 2")
+    report.figure(
+        figure,
+        "On the left is the space that everyone shares. On the right is each listener: one above the line "
+        "attends more than most to dimension 2, and one below it to dimension 1. Stress-1 is "
+        f"{fit.stress:.3f}.",
+    )
+
+
+def _add_classes(report: Report, ratings: Ratings, models: Sequence[Clascal]) -> None:
+    best = models[0]
+    report.heading("The perceptual space (CLASCAL)")
+    report.table(
+        ("Dimensions", "Classes", "Specificities", "Stress-1", "BIC over the best"),
+        [
+            (
+                one.dimensions,
+                one.classes,
+                "yes" if one.has_specificities else "no",
+                one.stress,
+                f"{one.bic - best.bic:.1f}",
+            )
+            for one in models[:MODELS_SHOWN]
+        ],
+        "BIC weighs a model's fit against its size. A model within a few points of the best is as good a "
+        "choice.",
+    )
+    report.figure(
+        _maps(best.space.coordinates, ratings.sounds),
+        "The best model's space, two dimensions at a time. Sounds far apart along an axis differ in whatever "
+        "that axis stands for. (The paper's figures 13 to 17.)",
+    )
+    if best.classes > 1:
+        assigned = best.memberships.argmax(axis=1)
+        weights = best.space.weights
+        if best.has_specificities:
+            weights = np.column_stack([weights, best.space.specificity_weights])
+        columns = [*(f"Dimension {number + 1}" for number in range(best.dimensions)), "Specificities"]
+        report.table(
+            ("Class", *columns[: weights.shape[1]], "Listeners"),
+            [
+                (
+                    index + 1,
+                    *(f"{weight:.2f}" for weight in row),
+                    ", ".join(np.array(ratings.subjects)[assigned == index]),
+                )
+                for index, row in enumerate(weights)
+            ],
+            "How much each class weights each dimension; the average is 1. A class that is high or low on "
+            "all of them just used a different part of the scale.",
+        )
+    if best.has_specificities:
+        ranked = sorted(
+            zip(ratings.sounds, np.sqrt(best.space.specificities), strict=True), key=lambda one: -one[1]
+        )
+        report.table(
+            ("Sound", "Distance of its own"),
+            ranked[:MODELS_SHOWN],
+            "The square root of the specificity: how far a sound stands from all others, beyond its place "
+            "on the map.",
+        )
+
+
+def _add_correlations(
+    report: Report, names: Sequence[str], best: Clascal, descriptors: Mapping[str, Floats]
+) -> None:
+    report.heading("What the dimensions are")
+    coordinates, declared = best.space.coordinates, all_descriptors()
+    ranked = {
+        index: interpretation.correlate(values, descriptors) for index, values in enumerate(coordinates.T)
+    }
+    ranked = {index: correlations for index, correlations in ranked.items() if correlations}
+    if not ranked:
+        report.paragraph(f"Correlations mean nothing with fewer than {interpretation.FEWEST_SOUNDS} sounds.")
+        return
+    report.table(
+        ("Dimension", "Descriptor", "r", "Evidence"),
+        [
+            (
+                index + 1,
+                declared[one.descriptor].label,
+                f"{one.r:+.2f}",
+                format_p(one.p) if one.p < SIGNIFICANT else "could be chance",
+            )
+            for index, correlations in ranked.items()
+            for one in correlations[:BEST_SHOWN]
+        ],
+        "The descriptors that follow each dimension most closely; p allows for the number that were tried."
+        + (" One class leaves the axes free, so each may mix two qualities." if best.classes == 1 else ""),
+    )
+    drawn = list(ranked)[:DIMENSIONS_DRAWN]
+    figure = new_figure(min(8.6, 4.3 * len(drawn)), 3.2)
+    for axes, index in zip(figure.subplots(1, len(drawn), squeeze=False)[0], drawn, strict=True):
+        descriptor = declared[ranked[index][0].descriptor]
+        _draw_regression(axes, descriptors[descriptor.key], coordinates[:, index], names)
+        unit = f" ({descriptor.unit})" if descriptor.unit else ""
+        axes.set(xlabel=descriptor.label + unit, ylabel=f"Dimension {index + 1}")
+    report.figure(
+        figure,
+        "The closer the sounds lie to the line, the better that descriptor explains the dimension. "
+        "(Figures 3 to 12.)",
+    )
+
+
+def _add_brightness(
+    report: Report, names: Sequence[str], coordinates: Floats, descriptors: Mapping[str, Floats]
+) -> None:
+    report.heading("Complex brightness")
+    fit = interpretation.fit_complex_brightness(
+        coordinates, np.column_stack([descriptors[key] for key in BRIGHTNESS_PARTS])
+    )
+    if fit is None:
+        report.paragraph(
+            f"Fitting it needs at least {interpretation.FEWEST_SOUNDS_FOR_BRIGHTNESS} sounds, each with "
+            "both a harmonic part and a noise part."
+        )
+        return
+    figure = new_figure(5.0, 3.6)
+    axes = figure.subplots()
+    _draw_regression(axes, fit.fitted, coordinates[:, fit.dimension], names)
+    axes.set(
+        xlabel="Fitted complex brightness (the dimension's units)", ylabel=f"Dimension {fit.dimension + 1}"
+    )
+    harmonic, noise, spread = fit.coefficients / np.abs(fit.coefficients).max()
+    report.figure(
+        figure,
+        f"Dimension {fit.dimension + 1} is best followed by {harmonic:.2f} × the harmonic part's centroid "
+        f"{noise:+.2f} × the noise's centroid {spread:+.2f} × the spread, with r = {fit.r:.2f}. Predicting "
+        f"each sound from the others gives r = {fit.leave_one_out_r:.2f}, which is the figure to trust. "
+        "(Figure 4.)",
+    )
+
+
+def _maps(coordinates: Floats, names: Sequence[str]) -> Figure:
+    planes = list(itertools.combinations(range(min(coordinates.shape[1], DIMENSIONS_DRAWN)), 2))
+    figure = new_figure(*{0: (8.6, 2.0), 1: (6.4, 4.8)}.get(len(planes), (8.6, 3.1)))
+    if not planes:
+        axes = figure.subplots()
+        _draw_points(axes, coordinates[:, 0], np.argsort(np.argsort(coordinates[:, 0])) % 4, names)
+        axes.set(xlabel="Dimension 1", yticks=[])
+    for index, plane in enumerate(planes):
+        _draw_map(figure.add_subplot(1, len(planes), index + 1), coordinates, plane, names)
+    return figure
+
+
+def _draw_map(axes: Axes, coordinates: Floats, plane: tuple[int, int], names: Sequence[str]) -> None:
+    _draw_points(axes, *coordinates[:, plane].T, names)
+    axes.set(xlabel=f"Dimension {plane[0] + 1}", ylabel=f"Dimension {plane[1] + 1}")
+    axes.set_aspect("equal", adjustable="datalim")
+
+
+def _draw_regression(axes: Axes, x: Floats, y: Floats, names: Sequence[str]) -> None:
+    _draw_points(axes, x, y, names)
+    axes.plot(
+        *np.polynomial.Polynomial.fit(x, y, 1).linspace(2), color=SERIES_COLOURS[1], linewidth=1, zorder=0
+    )
+
+
+def _draw_points(axes: Axes, x: Floats, y: Floats, names: Sequence[str]) -> None:
+    """Label each point above it, or else below it, or not at all where labels would pile up."""
+    axes.plot(x, y, "o", markersize=5)
+    axes.margins(0.12)
+    label_size = LABEL_SHARES * [np.ptp(x), np.ptp(y)]
+    taken: dict[int, list[Floats]] = {offset: [] for offset in LABEL_OFFSETS_PT}
+    for name, point in zip(names, np.column_stack([x, y]), strict=True):
+        for offset, others in taken.items():
+            if not any((np.abs(point - other) <= label_size).all() for other in others):
+                others.append(point)
+                label = axes.annotate(
+                    name, tuple(point), (0, offset), textcoords="offset points", ha="center", fontsize=7.5
+                )
+                label.set_in_layout(False)
+                break
