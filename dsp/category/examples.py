@@ -8,7 +8,7 @@ import numpy as np
 from taptone.dsp.audio import ANALYSIS_RATE, Floats, Mono
 from taptone.dsp.category.features import describe_window
 from taptone.dsp.category.imitations import IMITATIONS, imitate
-from taptone.dsp.category.windows import windows_of
+from taptone.dsp.category.windows import HOP_FRAMES, windows_of
 from taptone.dsp.learning.augmentation import Augmenter
 from taptone.dsp.learning.manifest import Clip
 from taptone.dsp.progress import Progress, unwatched
@@ -16,7 +16,7 @@ from taptone.dsp.progress import Progress, unwatched
 SYNTHETIC = "synthetic"
 """The source of the imitations."""
 
-WINDOWS_PER_TAKE = 4
+WINDOWS_PER_TAKE = 5
 LONGEST_TAKE = 10 * ANALYSIS_RATE
 _ROOM_FOR_THE_TAIL = ANALYSIS_RATE
 
@@ -66,10 +66,12 @@ def _varied(sound: Mono, augmenter: Augmenter) -> Mono:
 
 
 def _rows(take: Mono, aspects: Iterable[str], augmenter: Augmenter) -> list[Floats]:
-    """A few windows, drawn by the say that they would have in a verdict."""
+    """A few windows, drawn by their say in a verdict, or for ending loud as they do when a sound starts."""
     windows = windows_of(take)
     if not windows:
         return []
-    shares = np.cumsum([window.weight for window in windows])
+    shares = np.cumsum(
+        [window.weight + np.sqrt(window.frames["power"][-HOP_FRAMES:].mean()) / 2 for window in windows]
+    )
     draws = (np.arange(WINDOWS_PER_TAKE) + augmenter.random.random()) / WINDOWS_PER_TAKE
     return [describe_window(windows[index], aspects) for index in np.searchsorted(shares, draws * shares[-1])]

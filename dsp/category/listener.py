@@ -60,13 +60,13 @@ class CategoryListener:
         return self._whole.verdict(self.model)
 
     def _hear(self, window: Window) -> CategoryReport:
-        if window.is_silent:
-            self._recent = _Tally(RECENT_MEMORY)
-        else:
+        if not window.is_silent:
             features = describe_window(window, self.model.aspects)
             evidence = self.model.evidence(features)
             for tally in (self._recent, self._whole):
                 tally.add(window.weight, evidence, features)
+        if window.is_silent or window.is_background:
+            self._recent = _Tally(RECENT_MEMORY)
         return CategoryReport(window.time_s, self._recent.verdict(self.model))
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from taptone.dsp.audio import Floats
 from taptone.dsp.category.features import ASPECTS
@@ -41,15 +42,23 @@ class CategoryModel:
         return Verdict(label, by_category, self._cues(features, best))
 
     def _cues(self, features: Floats, best: int) -> tuple[str, ...]:
-        """The aspects that the winner would miss most if they were merely typical."""
-        typical = self.network.mean
+        """The aspects that the winner would miss most if they were merely typical.
+
+        An aspect is named only if the number that its words describe speaks for the winner too.
+        """
         sizes = list(self.aspects.values())
-        masks = np.repeat(np.eye(len(sizes), dtype=bool), sizes, axis=1)
-        outputs = self.network.outputs(np.vstack([features, np.where(masks, typical, features)]))
-        lead = outputs[:, best] - outputs[:, : len(CATEGORIES)].mean(axis=1)
-        support = lead[0] - lead[1:]
-        is_high = (features > typical)[masks.argmax(axis=1)]
+        whole = np.repeat(np.eye(len(sizes), dtype=bool), sizes, axis=1)
+        firsts = whole.argmax(axis=1)
+        support = self._support(features, whole, best)
+        support *= self._support(features, np.eye(len(features), dtype=bool)[firsts], best) > 0
+        is_high = (features > self.network.mean)[firsts]
         words = [ASPECTS[name].words[int(high)] for name, high in zip(self.aspects, is_high, strict=True)]
         return tuple(
             words[index] for index in np.argsort(-support)[:MAX_CUES] if support[index] > _WEAKEST_CUE
         )
+
+    def _support(self, features: Floats, masks: NDArray[np.bool_], best: int) -> Floats:
+        """For each mask, the lead that the winner loses when those numbers take their training mean."""
+        outputs = self.network.outputs(np.vstack([features, np.where(masks, self.network.mean, features)]))
+        lead = outputs[:, best] - outputs[:, : len(CATEGORIES)].mean(axis=1)
+        return np.asarray(lead[0] - lead[1:])

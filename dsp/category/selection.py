@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import StratifiedShuffleSplit
 
 from taptone.dsp.audio import Floats
-from taptone.dsp.descriptors.candidates import SPECTRAL, TEMPORAL
+from taptone.dsp.descriptors.candidates import SPECTRAL, TEMPORAL, candidate_features
 from taptone.dsp.descriptors.declaration import Readings
 from taptone.dsp.errors import TaptoneError
+from taptone.dsp.files.sounds import read_sound, sound_files
 from taptone.dsp.learning.fitting import Classes, fit_logistic
+from taptone.dsp.learning.manifest import LONGEST_CLIP_S
+from taptone.dsp.progress import Progress, unwatched
 
 SPLITS = 100
 TEST_SHARE = 0.3
@@ -39,13 +43,34 @@ class Selection:
     """Over all splits; a row for each true class."""
 
 
-def select_model(labels: Sequence[str], features: Sequence[Readings]) -> Selection:
+def measure_classes(
+    folder: Path, progress: Progress = unwatched
+) -> tuple[list[str], list[Readings], list[str]]:
+    """The label and features of each sound in the folder's subfolders, and why any was left out."""
+    labels, features, problems = [], [], []
+    paths = [path for path in sound_files(folder) if path.parent != folder]
+    for index, path in enumerate(paths):
+        progress(index / len(paths))
+        try:
+            readings = candidate_features(read_sound(path, max_duration_s=LONGEST_CLIP_S).mono())
+        except TaptoneError as error:
+            problems.append(str(error))
+            continue
+        if readings.reasons:
+            problems.append(f"{path} is left out: {min(readings.reasons.values())}")
+        else:
+            labels.append(path.relative_to(folder).parts[0])
+            features.append(readings)
+    return labels, features, problems
+
+
+def run_selection(labels: Sequence[str], features: Sequence[Readings]) -> Selection:
     """Run the selection on sounds with these labels and `candidate_features`."""
     names, classes, counts = np.unique(labels, return_inverse=True, return_counts=True)
     if len(names) < 2 or counts.min() < FEWEST_PER_CLASS:
         found = ", ".join(f"{count} of {name}" for name, count in zip(names, counts, strict=True)) or "none"
         raise TaptoneError(
-            f"Selection needs two classes or more, of {FEWEST_PER_CLASS} sounds each; found {found}."
+            f"Selection needs two subfolders or more, of {FEWEST_PER_CLASS} sounds each; found {found}."
         )
 
     def columns(*keys: str) -> Floats:

@@ -19,6 +19,8 @@ _TAPER = np.hanning(WINDOW_FRAMES + 2)[1:-1] ** 2
 
 SILENCE_DB = -66.0
 """A window is silent if none of its frames reaches this level."""
+BACKGROUND_DB = -50.0
+_STEADY_DB = 8.0
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,13 @@ class Window:
     @cached_property
     def is_silent(self) -> bool:
         return bool(power_to_db(self.frames["power"].max()) < SILENCE_DB)
+
+    @cached_property
+    def is_background(self) -> bool:
+        """Whether it holds only a faint, steady sound, as a microphone gives in a quiet room."""
+        power = self.frames["power"]
+        peak_db, usual_db = power_to_db([power.max(), np.median(power[power >= power.max() / 1e4])])
+        return bool(usual_db < BACKGROUND_DB and peak_db - usual_db < _STEADY_DB)
 
     @cached_property
     def weight(self) -> float:

@@ -129,12 +129,17 @@ class SoundReader:
         """Decoded frames, each with the number of its samples that lie before `start_s`."""
         stream = self._stream
         tick_s = float(stream.time_base or 1 / self.sample_rate)
-        start = (stream.start_time or 0) + round(start_s / tick_s)
-        if start_s > _SEEK_RUN_UP_S:
-            self._container.seek(start - round(_SEEK_RUN_UP_S / tick_s), stream=stream)
+        origin = stream.start_time or 0
+        seeks = start_s > _SEEK_RUN_UP_S
+        if seeks:
+            self._container.seek(origin + round((start_s - _SEEK_RUN_UP_S) / tick_s), stream=stream)
+        early = None
         for frame in self._container.decode(stream):
-            early_s = (start - (frame.pts or 0)) * tick_s if start_s else 0.0
-            yield frame, max(0, round(early_s * self.sample_rate))
+            if early is None:
+                landed_s = ((frame.pts or 0) - origin) * tick_s if seeks else 0.0
+                early = round((start_s - landed_s) * self.sample_rate)
+            yield frame, max(0, early)
+            early -= frame.samples
 
     def close(self) -> None:
         self._container.close()

@@ -1,0 +1,112 @@
+"""Ranking a folder by distance from a sound, in the perceptual space of that sound's category."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from taptone.dsp.category.listener import categorise
+from taptone.dsp.category.spaces import measure
+from taptone.dsp.errors import TaptoneError, explain
+from taptone.dsp.files.sounds import read_sound, sound_files
+from taptone.dsp.progress import Progress, unwatched
+from taptone.dsp.verdict import SILENCE
+from taptone.presets.category import load_category_model, load_space
+from taptone.presets.documents import Document, Section, load_or_default, save_document
+from taptone.presets.folders import user_folder
+from taptone.workers import in_workers
+
+LONGEST_SOUND_S = 1200.0
+MOST_FILES = 40_000
+FILES_WORTH_WORKERS = 60
+
+
+class Entry(Section):
+    stamp: tuple[int, int]
+    """The file's size and the time of its last change."""
+    measures: dict[str, float | None]
+
+
+class Index(Document):
+    """What has been measured in one folder, by relative path. It can always be made again."""
+
+    entries: dict[str, Entry] = {}  # noqa: RUF012 - pydantic copies it
+
+
+@dataclass(frozen=True)
+class Ranking:
+    category: str
+    distances: list[tuple[Path, float]]
+    """The nearest first, in spreads of the category's training sounds."""
+    problems: list[str]
+
+
+def find_similar(
+    sound: Path | str, folder: Path | str, category: str | None = None, progress: Progress = unwatched
+) -> Ranking:
+    """Rank the sounds in `folder`. Only files that are new or changed since the last call are measured."""
+    sound, folder = Path(sound), Path(folder)
+    mono = read_sound(sound, max_duration_s=LONGEST_SOUND_S).mono()
+    verdict = categorise(mono, load_category_model())
+    if verdict.label == SILENCE:
+        raise TaptoneError(f"{sound} is silent. Choose a sound to compare with.")
+    category = (category or verdict.best).casefold()
+    space = load_space(category)
+    if (origin := space.place(measure(mono))) is None:
+        raise TaptoneError(f"{sound} cannot be placed among {category} sounds. Try another --category.")
+
+    index, problems = _updated_index(folder, progress)
+    distances = []
+    for name, entry in index.entries.items():
+        if (position := space.place(entry.measures)) is None:
+            problems.append(f"{folder / name} is left out: it is silent, or lacks what this space measures.")
+        elif not sound.samefile(folder / name):
+            distances.append((folder / name, float(np.linalg.norm(position - origin))))
+    return Ranking(category, sorted(distances, key=lambda pair: pair[1]), problems)
+
+
+def _updated_index(folder: Path, progress: Progress) -> tuple[Index, list[str]]:
+    files = {path.relative_to(folder).as_posix(): path for path in sound_files(folder)}
+    if not 0 < len(files) <= MOST_FILES:
+        raise TaptoneError(f"{folder} holds {len(files)} sound files. Choose one with 1 to {MOST_FILES}.")
+    store = user_folder("indexes") / f"{hashlib.sha256(bytes(folder.resolve())).hexdigest()[:16]}.json"
+    try:
+        known = load_or_default(store, Index).entries
+    except TaptoneError:
+        known = {}  # A damaged index is made again.
+    entries = {
+        name: known[name] for name in files if name in known and known[name].stamp == _stamp(files[name])
+    }
+    fresh, problems = [name for name in files if name not in entries], []
+    paths = [files[name] for name in fresh]
+    outcomes = in_workers(_entry, paths) if len(paths) > FILES_WORTH_WORKERS else map(_entry, paths)
+    for count, (name, outcome) in enumerate(zip(fresh, outcomes, strict=True)):
+        progress(count / len(fresh))
+        if isinstance(outcome, str):
+            problems.append(outcome)
+        else:
+            entries[name] = outcome
+    index = Index(entries=entries)
+    try:
+        if entries != known:
+            save_document(store, index, overwrite=True)
+    except TaptoneError as error:
+        problems.append(f"The index is not kept. {error}")
+    return index, problems
+
+
+def _entry(path: Path) -> Entry | str:
+    """The measures of a file, or the line that says why there are none."""
+    try:
+        stamp = _stamp(path)
+        return Entry(
+            stamp=stamp, measures=dict(measure(read_sound(path, max_duration_s=LONGEST_SOUND_S).mono()))
+        )
+    except (TaptoneError, OSError) as error:
+        return explain(error)
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from taptone.dsp.audio import ANALYSIS_RATE, Sound
+from taptone.dsp.category import training
+from taptone.dsp.category.evaluation import evaluate_category
+from taptone.dsp.category.imitations import imitate
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.files.sounds import write_sound
+from taptone.dsp.verdict import CATEGORIES
+
+
+@pytest.fixture
+def manifest(tmp_path, monkeypatch):
+    """Two sources of imitations, and a training run small enough for a test."""
+    for name, value in {"CLIP_VARIATIONS": 0, "IMITATIONS_PER_LABEL": 4, "ENSEMBLE": 1}.items():
+        monkeypatch.setattr(training, name, value)
+    random, lines = np.random.default_rng(5), ["file,category,source,source_class"]
+    for index, label in enumerate(CATEGORIES * 4):
+        write_sound(tmp_path / f"{index}.wav", Sound(imitate(label, random)[:72_000], ANALYSIS_RATE))
+        lines.append(f"{index}.wav,{label},source {index % 2},any_{label}")
+    (tmp_path / "manifest.csv").write_text("\n".join(lines))
+    return tmp_path / "manifest.csv"
+
+
+def test_a_model_trained_on_one_source_beats_chance_on_the_other(manifest):
+    default, paper = evaluate_category(training.read_clips(manifest))
+    assert (default.model, paper.model) == ("default", "paper")
+    assert default.score.accuracy > 0.6
+
+
+def test_each_space_is_centred_on_its_own_sounds(manifest):
+    spaces = training.fit_spaces(training.read_clips(manifest))
+    for category in CATEGORIES:
+        assert spaces[category].references[f"any {category}"] == pytest.approx([0, 0, 0], abs=0.5)
+
+
+def test_an_unknown_category_is_named(manifest):
+    manifest.write_text(manifest.read_text().replace(",motor,", ",engine,"))
+    with pytest.raises(TaptoneError, match="has the category 'engine'"):
+        training.read_clips(manifest)
