@@ -137,8 +137,8 @@ class Engine:
             file_duration_s=cue.duration_s if cue else None,
         )
 
-    def taps(self, longest_lag_s: float = float("inf")) -> TapReader:
-        return TapReader(lambda: self.session, longest_lag_s)
+    def taps(self, longest_lag_s: float = float("inf"), sets_pace: bool = False) -> TapReader:
+        return TapReader(lambda: self.session, longest_lag_s, sets_pace)
 
     # Sources
 
@@ -157,10 +157,10 @@ class Engine:
             self.input_channel = channel
             self._send("set_microphone", channel, self.source == "mic")
 
-    def use_file(self, path: Path | str, loop: bool = False) -> None:
+    def use_file(self, path: Path | str, loop: bool = False, paused: bool = False) -> None:
         """Play a file from its start. It is opened here first, so that a bad one raises."""
         with SoundReader(Path(path)) as reader:
-            self._use("file", FileCue(reader.path.absolute(), reader.duration_s, loop=loop))
+            self._use("file", FileCue(reader.path.absolute(), reader.duration_s, 0.0, loop, paused))
 
     def use_pads_only(self) -> None:
         self._use("pads", None)

@@ -29,6 +29,11 @@ class TapBlock:
     def end_s(self) -> float:
         return self.start_s + len(self) / self.sample_rate
 
+    def follows(self, earlier: "TapBlock") -> bool:
+        """Whether this block carries on from `earlier` with no frame missing."""
+        gap_frames = (self.start_s - earlier.end_s) * self.sample_rate
+        return self.sample_rate == earlier.sample_rate and abs(gap_frames) < 0.5
+
     @property
     def dry(self) -> Audio:
         return self.columns[:, DRY : DRY + 2]
@@ -58,14 +63,20 @@ def copy_frames(session: Session, start: int, stop: int) -> TapBlock | None:
 class TapReader:
     """Follows the taps from now on, through changes of device.
 
-    A reader more than `longest_lag_s` behind jumps to the present, and is told what it missed.
+    A reader more than `longest_lag_s` behind jumps to the present, and is told what it missed. An
+    unpaced clock waits for the one reader that `sets_pace`.
     """
 
-    def __init__(self, current: Callable[[], Session | None], longest_lag_s: float = np.inf) -> None:
-        self._current, self._longest_lag_s = current, longest_lag_s
+    def __init__(self, current: Callable[[], Session | None], longest_lag_s: float, sets_pace: bool) -> None:
+        self._current, self._longest_lag_s, self._sets_pace = current, longest_lag_s, sets_pace
         self.session = current()
         self._position = self.session.frames if self.session else 0
         self._dropped = 0
+
+    @property
+    def time_s(self) -> float:
+        """The time of the next frame to be read."""
+        return self.session.time_at(self._position) if self.session else 0.0
 
     def read(self, longest_s: float = np.inf) -> TapBlock | None:
         """The frames that have arrived since the last call, up to `longest_s`; None if there are none."""
@@ -80,7 +91,8 @@ class TapReader:
         is_late = written - start > min(self._longest_lag_s * sample_rate, SAFE_FRAMES)
         block = None if is_late else copy_frames(session, start, stop)
         self._position = written if block is None else stop
-        session.shared.set_count(CONSUMED, self._position)
+        if self._sets_pace:
+            session.shared.set_count(CONSUMED, self._position)
         if block is None:
             self._dropped += written - start
         if not block:

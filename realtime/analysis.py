@@ -1,0 +1,159 @@
+"""The thread that feeds the taps to the `Listener`, and turns what it hears into history and events.
+
+It never delays the audio and keeps no queue. When it falls behind, it jumps to the present and counts.
+"""
+
+import queue
+import threading
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+
+from taptone.dsp.analysis.listener import TAPS, Heard, Listener
+from taptone.dsp.audio import ANALYSIS_RATE, AnalysisFeed, Mono, Sound
+from taptone.dsp.material.listener import Impact
+from taptone.presets.objects.library import builtin_sound
+from taptone.presets.rooms.library import Room
+from taptone.realtime.echoes import is_echo
+from taptone.realtime.engine import Engine
+from taptone.realtime.events import CategoryHeard, ImpactHeard, Notice
+from taptone.realtime.history import History
+from taptone.realtime.splices import Splices
+from taptone.realtime.taps import TapBlock
+
+INTERVAL_S = 0.02
+LONGEST_BLOCK_S = 0.25
+LONGEST_LAG_S = 2.0
+REHEARSAL_S = 0.6
+REMEMBERED_STRIKES = 64
+
+Change = Callable[[Listener], object]
+
+
+class Analysis:
+    """`make_listener` is called on the analysis thread, which alone touches the listener."""
+
+    def __init__(self, engine: Engine, history: History, make_listener: Callable[[], Listener]) -> None:
+        self.ready = threading.Event()
+        """Set once the kernels are loaded, so that the first strike is judged as quickly as the rest."""
+        self.dropped_s = 0.0
+        self.failure: Exception | None = None
+        self._engine, self._history, self._make_listener = engine, history, make_listener
+        self._publish = engine.events.publish
+        self._reader = engine.taps(LONGEST_LAG_S, sets_pace=True)
+        self._changes: queue.SimpleQueue[Change] = queue.SimpleQueue()
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="taptone-analysis", daemon=True)
+        self._splices = Splices()
+        self._feeds: dict[str, AnalysisFeed] = {}
+        self._fed_frames = 0
+        self._last_block: TapBlock | None = None
+        self._room: Room | None = None
+        self._ignored: deque[int] = deque(maxlen=REMEMBERED_STRIKES)
+
+    def start(self) -> None:
+        if self._thread.ident is None:
+            self._thread.start()
+
+    def change(self, change: Change) -> None:
+        """Call `change` with the listener, between two blocks."""
+        self._changes.put(change)
+
+    def close(self) -> None:
+        """Analyse what is left, and give the verdicts that are still due. Stop the engine first."""
+        was_ready = self.ready.is_set()
+        self._closing.set()
+        if was_ready and self._thread.is_alive():
+            self._thread.join()
+
+    def _run(self) -> None:
+        try:
+            self._rehearse()
+            self._listener = self._make_listener()
+            self._apply_changes()
+            self.ready.set()
+            while not self._closing.wait(INTERVAL_S):
+                self._catch_up()
+            self._catch_up()
+            self._flush_feeds()
+            if self._fed_frames:
+                self._report(self._listener.flush())
+        except Exception as error:  # the audio goes on without it, and the user must be told
+            self.failure = error
+            self._publish(Notice(f"Analysis has stopped: {error} Restart Taptone.", "error", "analysis"))
+        finally:
+            self.ready.set()
+
+    def _rehearse(self) -> None:
+        strike = builtin_sound("glass").mono()[: round(REHEARSAL_S * ANALYSIS_RATE)]
+        understudy = self._make_listener()
+        understudy.process(strike)
+        understudy.flush()
+
+    def _catch_up(self) -> None:
+        while True:
+            self._apply_changes()
+            if (block := self._reader.read(LONGEST_BLOCK_S)) is None:
+                return
+            self._take(block)
+            if block.end_s - block.start_s < LONGEST_BLOCK_S / 2 and not self._closing.is_set():
+                return
+
+    def _apply_changes(self) -> None:
+        while not self._changes.empty():
+            self._changes.get()(self._listener)
+        if (room := self._engine.room) is not self._room:
+            self._room = room
+            self._listener.strikes.set_room(Sound(room.response, room.sample_rate).mono() if room else None)
+
+    def _take(self, block: TapBlock) -> None:
+        self.dropped_s += block.dropped_frames / block.sample_rate
+        if not (self._last_block and block.follows(self._last_block)):
+            self._flush_feeds()
+            self._feeds = {tap: AnalysisFeed(block.sample_rate) for tap in TAPS}
+            self._splices.add(self._fed_frames / ANALYSIS_RATE, block.start_s)
+        self._last_block = block
+        self._hear(self._feeds["dry"].process(block.dry), self._feeds["room"].process(block.room))
+
+    def _flush_feeds(self) -> None:
+        if self._feeds:
+            self._hear(self._feeds["dry"].flush(), self._feeds["room"].flush())
+
+    def _hear(self, dry: Mono, room: Mono) -> None:
+        if len(dry) == 0:
+            return
+        heard = self._listener.process(dry, room if self._room else None)
+        self._fed_frames += len(dry)
+        end_s = float(self._splices.engine_time(self._fed_frames / ANALYSIS_RATE))
+        self._history.add_audio("dry", end_s, dry)
+        self._history.add_audio("room", end_s, room)
+        self._report(heard)
+        self._history.advance_to(end_s)
+
+    def _report(self, heard: Heard) -> None:
+        engine_time = self._splices.engine_time
+        for tap, by_key in heard.series.items():
+            for key, series in by_key.items():
+                self._history.add_series(key, tap, replace(series, times_s=engine_time(series.times_s)))
+        for impact in heard.impacts:
+            self._report_impact(impact)
+        for report in heard.categories:
+            self._history.category = report.verdict
+            self._publish(CategoryHeard(float(engine_time(report.time_s)), report.verdict))
+        messages = (message for bank in self._listener.banks.values() for message in bank.take_messages())
+        for message in dict.fromkeys(messages):
+            self._publish(Notice(message, "warning", "plugin"))
+
+    def _report_impact(self, impact: Impact) -> None:
+        time_s = float(self._splices.engine_time(impact.time_s))
+        is_first_report = impact.tap == "dry" and not impact.final
+        if is_first_report and (self._splices.is_seam(impact.time_s) or self._is_echo(time_s)):
+            self._ignored.append(impact.strike_id)
+        if impact.strike_id not in self._ignored:
+            timed = replace(impact, time_s=time_s)
+            self._history.add_impact(timed, self._room.name if self._room else None)
+            self._publish(ImpactHeard(timed))
+
+    def _is_echo(self, time_s: float) -> bool:
+        session, engine = self._reader.session, self._engine
+        return session is not None and engine.source == "mic" and is_echo(session, time_s, engine.monitor)

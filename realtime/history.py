@@ -1,0 +1,114 @@
+"""What was heard lately, for the window. Its size is bounded, and it outlasts a lost device.
+
+Times are seconds on the engine's clock, and a tap is "dry" or "room". One thread adds; any may read.
+"""
+
+import threading
+from collections import defaultdict, deque
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from taptone.dsp.audio import ANALYSIS_RATE, Floats, Mono
+from taptone.dsp.descriptors.series import Series, Values
+from taptone.dsp.descriptors.views import ENVELOPE, SPECTROGRAM, SPECTROGRAM_HZ
+from taptone.dsp.material.listener import Impact
+from taptone.dsp.verdict import Verdict
+
+KEPT_S = 30.0
+KEPT_STRIKES = 100
+
+
+@dataclass(frozen=True)
+class HeardStrike:
+    """The latest verdicts on one strike. `room_name` is the room that was in use, if any."""
+
+    strike_id: int
+    time_s: float
+    dry: Impact
+    room: Impact | None = None
+    room_name: str | None = None
+
+
+class History:
+    frequencies_hz = SPECTROGRAM_HZ
+
+    def __init__(self) -> None:
+        self.now_s = 0.0
+        """How far the analysis has come."""
+        self.category: Verdict | None = None
+        self._lock = threading.Lock()
+        self._series: dict[tuple[str, str], deque[Series]] = defaultdict(deque)
+        self._audio: dict[str, deque[tuple[float, Mono]]] = defaultdict(deque)  # each piece with its end
+        self._strikes: dict[int, HeardStrike] = {}
+
+    def series(self, key: str, tap: str, since_s: float = -np.inf) -> tuple[Floats, Values]:
+        """Times after `since_s`, and the values at them. NaN marks where nothing could be measured."""
+        newer: list[Series] = []
+        with self._lock:
+            for piece in reversed(self._series.get((key, tap), ())):
+                if piece.times_s[-1] <= since_s:
+                    break
+                newer.append(piece)
+        if not newer:
+            return np.zeros(0), np.zeros((0, len(SPECTROGRAM_HZ)) if key == SPECTROGRAM.key else 0)
+        joined = Series.join(newer[::-1])
+        first = np.searchsorted(joined.times_s, since_s, side="right")
+        return joined.times_s[first:], joined.with_gaps()[first:]
+
+    def envelope(self, tap: str, since_s: float = -np.inf) -> tuple[Floats, Values]:
+        return self.series(ENVELOPE.key, tap, since_s)
+
+    def spectrogram(self, tap: str, since_s: float = -np.inf) -> tuple[Floats, Values]:
+        return self.series(SPECTROGRAM.key, tap, since_s)
+
+    def latest(self, key: str, tap: str) -> float | None:
+        with self._lock:
+            pieces = self._series.get((key, tap))
+            return pieces[-1].latest if pieces else None
+
+    def audio(self, tap: str, since_s: float = -np.inf) -> Mono:
+        """The sound as analysis heard it, at `ANALYSIS_RATE`."""
+        with self._lock:
+            pieces = [(end_s, samples) for end_s, samples in self._audio.get(tap, ()) if end_s > since_s]
+        if not pieces:
+            return np.zeros(0, np.float32)
+        first_end_s, first = pieces[0]
+        skipped = round(max(len(first) - (first_end_s - since_s) * ANALYSIS_RATE, 0))
+        return np.concatenate([samples for _, samples in pieces])[skipped:]
+
+    def strikes(self) -> list[HeardStrike]:
+        """Oldest first."""
+        with self._lock:
+            return list(self._strikes.values())
+
+    def add_series(self, key: str, tap: str, series: Series) -> None:
+        if len(series):
+            with self._lock:
+                self._series[key, tap].append(series)
+
+    def add_audio(self, tap: str, end_s: float, samples: Mono) -> None:
+        with self._lock:
+            self._audio[tap].append((end_s, samples))
+
+    def add_impact(self, impact: Impact, room_name: str | None) -> None:
+        with self._lock:
+            known = self._strikes.get(impact.strike_id)
+            if impact.tap == "dry":
+                new = HeardStrike(impact.strike_id, impact.time_s, impact, room_name=room_name)
+                self._strikes[impact.strike_id] = replace(known, dry=impact) if known else new
+            elif known:
+                self._strikes[impact.strike_id] = replace(known, room=impact)
+            if len(self._strikes) > KEPT_STRIKES:
+                del self._strikes[next(iter(self._strikes))]
+
+    def advance_to(self, now_s: float) -> None:
+        """Move the present on, and forget what is now too old."""
+        with self._lock:
+            for series in self._series.values():
+                while series and series[0].times_s[-1] < now_s - KEPT_S:
+                    series.popleft()
+            for audio in self._audio.values():
+                while audio and audio[0][0] < now_s - KEPT_S:
+                    audio.popleft()
+            self.now_s = now_s

@@ -1,0 +1,228 @@
+"""The whole live instrument: engine, analysis, history, controls, MIDI and recorder. It knows no window."""
+
+import pickle
+import threading
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from taptone.dsp.analysis.listener import Listener
+from taptone.dsp.audio import Mono
+from taptone.dsp.descriptors.bank import DescriptorBank
+from taptone.dsp.descriptors.calibration import Calibration
+from taptone.dsp.descriptors.catalogue import available_analyzers
+from taptone.dsp.descriptors.views import ENVELOPE, SPECTROGRAM
+from taptone.dsp.effects.effect import AnyEffect
+from taptone.dsp.effects.registry import effect_plugins
+from taptone.dsp.errors import TaptoneError, explain
+from taptone.dsp.material.listener import ADAPT_BY_DEFAULT
+from taptone.dsp.material.model import MaterialModel
+from taptone.presets.category import load_category_model
+from taptone.presets.folders import user_folder
+from taptone.presets.materials import load_material_model
+from taptone.realtime.analysis import Analysis
+from taptone.realtime.controls import Controls
+from taptone.realtime.device_profiles import DeviceProfiles
+from taptone.realtime.devices import DeviceChoice, StreamInfo
+from taptone.realtime.engine import Engine
+from taptone.realtime.events import Notice, Status, Stopped
+from taptone.realtime.history import History
+from taptone.realtime.midi.surface import MidiSurface
+from taptone.realtime.outputs import Outputs
+from taptone.realtime.player import Player
+from taptone.realtime.recorder import Recorder, new_recording_folder
+from taptone.realtime.scenes import Show
+from taptone.realtime.session import START_TIMEOUT_S
+from taptone.realtime.watch import Watch
+from taptone.realtime.wiring import analyzer_controls, effect_controls, sound_controls
+
+Model = MaterialModel | str | Path | None
+VIEWS = (SPECTROGRAM.key, ENVELOPE.key)
+
+
+class Instrument:
+    """Methods may be called from any thread. Subscribers are called on the instrument's threads.
+
+    `descriptors` are the series to keep in `history`, which with `views` also has a spectrogram and an
+    envelope. A `plain` instrument leaves out the output's stored volume and EQ, and plugin effects.
+    """
+
+    def __init__(
+        self,
+        choice: DeviceChoice | None = None,
+        *,
+        model: Model = None,
+        descriptors: Iterable[str] = (),
+        views: bool = True,
+        plain: bool = False,
+    ) -> None:
+        self.engine = Engine(choice, before_start=self._before_start)
+        self.subscribe, self.publish = self.engine.events.subscribe, self.engine.events.publish
+        self.history = History()
+        self.controls = Controls(self.publish)
+        self.watch = Watch(self.engine, self.status)
+        self.calibration = Calibration()
+        self.adapts = ADAPT_BY_DEFAULT
+        self.analyzer_settings: dict[str, float] = {}
+        self.model_name = "default"
+        self._views, self._is_plain = VIEWS if views else (), plain
+        self._analysis = Analysis(self.engine, self.history, self._make_listener)
+        self._profiles = DeviceProfiles(self.engine)
+        self._calibrated_input: str | None = None
+        self._recorder: Recorder | None = None
+        self._recording_lock = threading.Lock()
+        self._is_closed = False
+        self._problems = list(available_analyzers().problems)
+        self.set_model(model)
+        self.set_descriptors(descriptors)
+        if not plain:
+            self.engine.set_effects(self._plugin_effects())
+        self.controls.add(*sound_controls(self), *effect_controls(self.engine), *analyzer_controls(self))
+        self.player = Player(self.engine, self.controls)
+        self.show = Show(self)
+        self.midi = MidiSurface(self)
+        self.outputs = Outputs(self)
+
+    def start(self) -> None:
+        """Return at once. `Started` is published when the stream and the analysis are both running."""
+        while self._problems:
+            self.publish(Notice(self._problems.pop(0), "warning", "plugin"))
+        self.engine.start()
+        self._analysis.start()
+        self.watch.start()
+        self.midi.start()
+
+    def wait_until_running(self, timeout_s: float = START_TIMEOUT_S) -> None:
+        self.engine.wait_until_running(timeout_s)
+        if error := self._analysis.failure:
+            raise TaptoneError(f"Analysis could not start: {error}") from error
+
+    def close(self, reason: str = "closed") -> None:
+        """Block until every process has ended, the last verdicts are out and the recording is complete."""
+        if self._is_closed:
+            return
+        self._is_closed = True
+        self.engine.close()
+        self.watch.close()
+        self._analysis.close()
+        self.outputs.close()
+        self.midi.close()
+        self.stop_recording()
+        self._profiles.store_volume()
+        self.publish(Stopped(reason))
+
+    def __enter__(self) -> Self:
+        self.start()
+        try:
+            self.wait_until_running()
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def status(self) -> Status:
+        return replace(self.engine.status(), analysis_dropped_s=self._analysis.dropped_s)
+
+    # Analysis
+
+    def set_model(self, model: Model) -> None:
+        """Judge materials with a model, or with the one that a name or a taught file gives."""
+        if isinstance(model, MaterialModel):
+            self.model = model
+        else:
+            self.model, self.model_name = load_material_model(model or "default"), str(model or "default")
+        self._analysis.change(lambda listener: setattr(listener.strikes, "model", self.model))
+
+    def set_descriptors(self, keys: Iterable[str]) -> None:
+        """Compute these series from now on, and no others."""
+        self.descriptors = DescriptorBank(keys).keys  # a bank refuses keys that it does not know
+        wanted = (*self._views, *self.descriptors)
+        self._analysis.change(lambda listener: [bank.select(wanted) for bank in listener.banks.values()])
+
+    def set_calibration(self, calibration: Calibration) -> None:
+        self.calibration = calibration
+        self._analysis.change(
+            lambda listener: [bank.calibrate(calibration) for bank in listener.banks.values()]
+        )
+
+    def set_analyzer_parameter(self, name: str, value: float) -> None:
+        self.analyzer_settings[name] = value
+        self._analysis.change(
+            lambda listener: [bank.set_parameter(name, value) for bank in listener.banks.values()]
+        )
+
+    def set_adaptation(self, on: bool) -> None:
+        self.adapts = on
+        self._analysis.change(lambda listener: setattr(listener.strikes, "adapt", on))
+
+    def set_surroundings(self, response: Mono | None) -> None:
+        """Give the measured response, at the analysis rate, of the room that the microphone stands in."""
+        self._analysis.change(lambda listener: listener.strikes.set_surroundings(response))
+
+    def _make_listener(self) -> Listener:
+        keys = (*self._views, *self.descriptors)
+        return Listener(self.model, load_category_model(), keys, self.calibration, live=True)
+
+    # Recording
+
+    @property
+    def recording(self) -> Path | None:
+        """The folder that is being recorded into."""
+        recorder = self._recorder
+        return recorder.folder if recorder and recorder.is_running else None
+
+    def start_recording(self, folder: Path | None = None) -> Path:
+        """Record into a new or empty folder; by default a dated one among the user's recordings."""
+        with self._recording_lock:
+            if running := self.recording:
+                return running
+            try:
+                folder = folder or new_recording_folder(user_folder("recordings"))
+            except OSError as error:
+                raise TaptoneError(f"Cannot record: {explain(error)} Check that folder.") from error
+            self._recorder = Recorder(self.engine, folder)
+        return folder
+
+    def stop_recording(self) -> None:
+        with self._recording_lock:
+            recorder, self._recorder = self._recorder, None
+        if recorder:
+            recorder.close()
+            self.publish(Notice(f"The recording is in {recorder.folder}.", topic="recording"))
+
+    # Devices and plugins
+
+    def apply_profiles(self) -> None:
+        """Read the devices' stored correction and calibration again, after they have been changed."""
+        if stream := self.engine.stream:
+            self._calibrated_input = None
+            self._apply_profiles(stream)
+
+    def _apply_profiles(self, stream: StreamInfo) -> None:
+        if not self._is_plain:
+            self._profiles.apply_to_output(stream)
+        if stream.input and stream.input.name != self._calibrated_input:
+            self._calibrated_input = stream.input.name
+            self.set_calibration(self._profiles.calibration(stream))
+
+    def _before_start(self, stream: StreamInfo) -> None:
+        self._apply_profiles(stream)
+        self.player.warm_up()
+        while not (self._analysis.ready.wait(0.05) or self._is_closed):
+            pass
+
+    def _plugin_effects(self) -> dict[str, AnyEffect]:
+        found, effects = effect_plugins(), {}
+        self._problems += found.problems
+        for name, effect_class in found.classes.items():
+            try:
+                effects[name] = effect_class()
+                pickle.dumps(effects[name])  # as it will be, to reach the audio process
+            except Exception as error:  # a plugin may raise anything
+                effects.pop(name, None)
+                self._problems.append(f"The effect '{name}' was left out: {error}. Update or uninstall it.")
+        return effects

@@ -1,0 +1,99 @@
+"""Watches the input for what the user must know at once: a howl, dead silence, a narrow band.
+
+It has a thread and a tap reader of its own, so that slow analysis cannot delay a feedback mute.
+"""
+
+import threading
+from collections.abc import Callable
+
+from taptone.dsp.effects.feedback import FeedbackDetector
+from taptone.realtime.devices import StreamInfo
+from taptone.realtime.engine import Engine
+from taptone.realtime.events import ControlChanged, Event, Notice, Started, Status
+from taptone.realtime.taps import TapBlock
+
+INTERVAL_S = 0.02
+LONGEST_LAG_S = 1.0
+STATUS_INTERVAL_S = 1.0
+DEAD_INPUT_S = 2.0
+NARROW_BAND_BELOW_HZ = 32_000
+
+DEAD_INPUT = Notice(
+    "The microphone gives only zeros. Check its mute switch and channel, and that this program has "
+    "permission to use it (on macOS: System Settings, Privacy & Security, Microphone).",
+    "warning",
+    "silent_input",
+)
+
+
+def stream_notices(stream: StreamInfo) -> list[Notice]:
+    """What is worth saying about a stream that has just started."""
+    notices = []
+    if stream.input and (rate := min(stream.input.sample_rate, stream.sample_rate)) < NARROW_BAND_BELOW_HZ:
+        message = (
+            f"{stream.input.name} records at {rate / 1000:g} kHz. So narrow a band makes material verdicts "
+            "unreliable: use a wired or built-in microphone."
+        )
+        notices.append(Notice(message, "warning", "narrow_band"))
+    return notices
+
+
+class Watch:
+    """Also publishes `status()` once a second."""
+
+    def __init__(self, engine: Engine, status: Callable[[], Status]) -> None:
+        self.guards_feedback = True
+        self._engine, self._status = engine, status
+        self._publish = engine.events.publish
+        self._reader = engine.taps(LONGEST_LAG_S)
+        self._detector: FeedbackDetector | None = None
+        self._zeros_s = 0.0
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="taptone-watch", daemon=True)
+        engine.subscribe(self._on_event)
+
+    def start(self) -> None:
+        if self._thread.ident is None:
+            self._thread.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, Started):
+            self._detector = None
+            for notice in stream_notices(event.stream):
+                self._publish(notice)
+
+    def _run(self) -> None:
+        reported_s = 0.0
+        while not self._closing.wait(INTERVAL_S):
+            block, session = self._reader.read(), self._reader.session
+            if block and session and session.stream.input and self._engine.source == "mic":
+                self._listen_for_howl(block, can_howl=session.stream.output is not None)
+                self._listen_for_zeros(block)
+            if self._engine.time_s // STATUS_INTERVAL_S > reported_s // STATUS_INTERVAL_S:
+                reported_s = self._engine.time_s
+                self._publish(self._status())
+
+    def _listen_for_howl(self, block: TapBlock, can_howl: bool) -> None:
+        if not (can_howl and self.guards_feedback and self._engine.monitor):
+            self._detector = None
+            return
+        detector = self._detector = self._detector or FeedbackDetector(block.sample_rate)
+        if howl := detector.process(block.microphone):
+            self._engine.set_monitor(False)
+            self._publish(ControlChanged("monitor", False))
+            message = (
+                f"Feedback at {howl.frequency_hz:.0f} Hz: monitoring was switched off. Lower the volume, "
+                "move the microphone or use headphones, then switch it on again."
+            )
+            self._publish(Notice(message, "warning", "feedback"))
+
+    def _listen_for_zeros(self, block: TapBlock) -> None:
+        before_s = self._zeros_s
+        self._zeros_s = 0.0 if block.microphone.any() else before_s + block.end_s - block.start_s
+        if before_s < DEAD_INPUT_S <= self._zeros_s:
+            self._publish(DEAD_INPUT)
