@@ -51,7 +51,8 @@ def _buzz(random: Generator, pitch_hz: Floats, tilt: float, unevenness_db: float
     harmonics = from_db(random.normal(0, unevenness_db, len(orders))) / orders**tilt
     cycle = scipy.fft.irfft(np.concatenate([[0], harmonics]) * 1j, _WAVETABLE)
     turns = np.cumsum(pitch_hz) / ANALYSIS_RATE % 1
-    return np.interp(turns * _WAVETABLE, np.arange(_WAVETABLE + 1), np.append(cycle, cycle[0]) / cycle.std())
+    table = np.append(cycle, cycle[0]) / cycle.std()
+    return np.asarray(np.interp(turns * _WAVETABLE, np.arange(len(table)), table))
 
 
 def _gate(random: Generator, on_s: tuple[float, float], off_s: tuple[float, float], edge_s: float) -> Floats:

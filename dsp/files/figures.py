@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -13,7 +14,7 @@ from taptone.dsp.files.colours import SERIES_COLOURS
 
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=SERIES_COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,

@@ -115,10 +115,11 @@ class SoundReader:
         try:
             for frame, skip in self._frames(start_s):
                 for converted in to_float.resample(frame):
-                    samples = np.frombuffer(
-                        converted.planes[0], np.float32, converted.samples * self.channels
+                    yield (
+                        converted.to_ndarray()
+                        .astype(np.float32, copy=False)
+                        .reshape(-1, self.channels)[skip:]
                     )
-                    yield samples.reshape(-1, self.channels)[skip:]
                 reached_s += frame.samples / self.sample_rate
         except (av.FFmpegError, ValueError) as error:
             raise TaptoneError(

@@ -36,7 +36,7 @@ def native(signature: Any, **options: Any) -> Callable[[Callable[..., Any]], Any
     """Compile a function now, as a C function whose `address` other native code can call."""
 
     def decorate(function: Callable[..., Any]) -> Any:
-        compiled = CFunc(function, sigutils.normalize_signature(signature), {}, {**_OPTIONS, **options})
+        compiled: Any = CFunc(function, sigutils.normalize_signature(signature), {}, {**_OPTIONS, **options})
         compiled._cache = KernelCache(function)
         compiled.compile()
         return compiled
