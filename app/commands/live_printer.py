@@ -36,7 +36,8 @@ class EventPrinter:
             case events.ImpactHeard(impact) if impact.final:
                 verdict = impact.material
                 shares = ", ".join(f"{name} {share:.0%}" for name, share in verdict.probabilities.items())
-                return f"{impact.time_s:8.2f} s  strike {impact.strike_id}, {impact.tap}: {verdict.label} ({shares})"
+                strike = f"strike {impact.strike_id}, {impact.tap}"
+                return f"{impact.time_s:8.2f} s  {strike}: {verdict.label} ({shares})"
             case events.CategoryHeard(time_s, verdict) if verdict.label != self._category:
                 self._category = verdict.label
                 return f"{time_s:8.2f} s  {verdict.label}"

@@ -133,7 +133,8 @@ class JackServer:
                 mouth.get_array()[:] = process(heard) if connected.is_set() else 0
 
             client.activate()
-            wait_until(lambda: client.get_ports(f"{CLIENT}:"))
+            # PortAudio connects its ports to the system's once they all exist and the stream has started.
+            wait_until(lambda: any(map(client.get_all_connections, client.get_ports(f"{CLIENT}:"))))
             for port, ear in zip(client.get_ports(f"{CLIENT}:out_"), ears, strict=False):
                 client.connect(port, ear)
             for port in client.get_ports(f"{CLIENT}:in_{input_channel}$"):
