@@ -24,7 +24,6 @@ from taptone.dsp.kernels.vectors import LANES, inlined, new_packs
 
 MAX_RESPONSE_FRAMES = 30 * 384_000
 STEREO, TRUE_STEREO = 2, 4
-ONLY_SHARE = np.intp(0)  # The head works at once. For a plain 0, numba would compile `work_on` a second time.
 
 
 class ConvolverState(State):
@@ -86,7 +85,7 @@ def run_head(state: ConvolverState, piece: Audio) -> None:
         samples, pending = ready[channel], state.pending[channel, at:]
         for frame in range(head.size):
             samples[frame] = pending[frame]
-    work_on(head, ONLY_SHARE, heard, ready, block_start + head.size)
+    work_on(head, head.steps, heard, ready, block_start + head.size)
     interleave(ready, filled, piece)
 
 
@@ -101,7 +100,9 @@ def finish_block(state: ConvolverState) -> None:
         if waited == 0:
             age_history(level)
         if waited < (len(level.shares) - 1) * block_size:
-            work_on(level, waited // block_size, state.heard, state.pending, now - waited)
+            share = waited // block_size
+            steps = level.steps[level.shares[share] : level.shares[share + 1]]
+            work_on(level, steps, state.heard, state.pending, now - waited)
 
 
 @kernel(_nrt=False)

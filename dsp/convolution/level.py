@@ -24,13 +24,17 @@ from taptone.dsp.kernels.compile import kernel
 from taptone.dsp.kernels.state import Frames, Integers, State
 from taptone.dsp.kernels.vectors import (
     LANES,
+    Pack,
     Packs,
     broadcast,
     inlined,
     new_packs,
+    prefetch,
     read_pack,
     write_imaginary,
 )
+
+FETCH_AHEAD = 512 // LANES  # packs. A long response waits on memory more than on arithmetic.
 
 
 class Level(State):
@@ -120,6 +124,22 @@ def write_output(level: Level, step: Step, pending: Frames, now: int) -> None:
 
 
 @inlined
+def accumulate(
+    low: Pack, high: Pack, history: Packs, response: Packs, ring: int, newest: int
+) -> tuple[Pack, Pack]:
+    """Add to a pair of packs each past spectrum times the partition of the response that matches its age."""
+    past = newest
+    for age in range(0, ring, PAIR):
+        for ahead in range(FETCH_AHEAD, FETCH_AHEAD + PAIR):
+            prefetch(history + age + ahead)
+            prefetch(response + age + ahead)
+        low = low + history[past] * response[age]
+        high = high + history[past + 1] * response[age + 1]
+        past = past + PAIR if past + PAIR < ring else 0
+    return low, high
+
+
+@inlined
 def multiply(level: Level, step: Step) -> None:
     """Put the new spectrum into the history, and replace it with the sum of history × response."""
     ring, newest, stride = PAIR * level.partitions, PAIR * level.newest, level.channel_stride
@@ -135,13 +155,8 @@ def multiply(level: Level, step: Step) -> None:
         for output in range(outputs):
             low = high = broadcast(0j)
             for source in range(inputs) if crossed else range(output, output + 1):
-                history = histories + source * ring
                 response = responses + (source * outputs + output if crossed else output) * ring
-                past = newest
-                for age in range(0, ring, PAIR):
-                    low = low + history[past] * response[age]
-                    high = high + history[past + 1] * response[age + 1]
-                    past = past + PAIR if past + PAIR < ring else 0
+                low, high = accumulate(low, high, histories + source * ring, response, ring, newest)
             work[output * stride], work[output * stride + 1] = low, high
 
 
@@ -162,9 +177,9 @@ def transform(level: Level, step: Step) -> None:
 
 
 @kernel(_nrt=False)
-def work_on(level: Level, share: int, heard: Frames, pending: Frames, now: int) -> None:
-    """Do one block's share of the work on the partition of input that ends at frame `now`."""
-    for step in level.steps[level.shares[share] : level.shares[share + 1]]:
+def work_on(level: Level, steps: Steps, heard: Frames, pending: Frames, now: int) -> None:
+    """Take some steps of the work on the partition of input that ends at frame `now`."""
+    for step in steps:
         if step.action == Action.READ:
             read_input(level, step, heard, now)
         elif step.action == Action.MULTIPLY:

@@ -48,7 +48,7 @@ class Band:
         """b0, b1, b2, 1, a1, a2: one row of scipy's second-order sections."""
         warp = math.tan(math.pi * min(self.frequency_hz / sample_rate, HIGHEST_SHARE_OF_RATE))
         numerator, denominator = (_bilinear(quadratic, warp) for quadratic in self._analogue())
-        return np.array([*numerator, *denominator]) / denominator[0]
+        return np.array([factor / denominator[0] for factor in (*numerator, *denominator)])
 
     def response_db(self, frequencies_hz: ArrayLike, sample_rate: float) -> Floats:
         b0, b1, b2, a0, a1, a2 = self.coefficients(sample_rate)

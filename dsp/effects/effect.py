@@ -86,7 +86,7 @@ class Effect(ABC, Generic[StateT]):
 
     label: ClassVar[str] = "Effect"
     parameters: ClassVar[tuple[Parameter, ...]] = ()
-    kernel: ClassVar[Callable[[Any, Audio], None]]
+    kernel: ClassVar[Callable[..., None]]  # staticmethod(a kernel that takes the state and a block)
 
     state: StateT
     slot: Slot

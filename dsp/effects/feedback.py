@@ -34,6 +34,7 @@ LARGEST_DIP_DB = 1.5
 LARGEST_FADE_DB = 0.25
 
 HIGHEST_HARMONIC = 8
+RESOLVED_BINS = 3  # Closer harmonics merge into one peak.
 HARMONIC_DB = -30.0  # below the strongest partial
 
 
@@ -110,7 +111,7 @@ def _does_not_fade(levels_db: Floats) -> bool:
 
 
 def _has_harmonics(power: Floats, position: float) -> bool:
-    """Whether the partial at a fractional bin is one of three consecutive harmonics."""
+    """Whether the partial at a fractional bin has two of its three nearest harmonics. A room may cancel one."""
 
     def is_present(place: float) -> bool:
         near = power[max(round(place) - 1, 0) : round(place) + 2]
@@ -118,7 +119,7 @@ def _has_harmonics(power: Floats, position: float) -> bool:
 
     for number in range(1, HIGHEST_HARMONIC + 1):
         spacing = position / number
-        neighbours = (number - 1, number + 1) if number > 1 else (2, 3)
-        if spacing > 3 and all(is_present(spacing * neighbour) for neighbour in neighbours):
+        neighbours = (number - 1, number + 1, number + 2) if number > 1 else (2, 3, 4)
+        if spacing > RESOLVED_BINS and sum(is_present(spacing * other) for other in neighbours) >= 2:
             return True
     return False

@@ -4,6 +4,8 @@ Whatever a thread wrote before `store_release` is visible to the thread that see
 `load_acquire`. Each function takes a contiguous int64 array and works both in kernels and from Python.
 """
 
+# mypy: allow-untyped-decorators
+
 from typing import Any
 
 import numpy as np

@@ -4,6 +4,8 @@ A decaying tail ends in numbers so small that some processors take a hundred tim
 x86 and 64-bit ARM each have a flag against that; on any other processor these functions do nothing.
 """
 
+# mypy: allow-untyped-decorators
+
 from typing import Any
 
 from llvmlite import ir

@@ -4,6 +4,8 @@ A state is a row of 64-bit words. A number takes one word, and so does the addre
 An array takes one for its address and one for each dimension.
 """
 
+# mypy: allow-untyped-decorators
+
 from typing import Any, NamedTuple
 
 from llvmlite import ir

@@ -9,6 +9,8 @@ Both sides then write `state.feedback` and `state.delay_line[frame, channel]`. T
 the memory, and keeps its arrays and nested states alive: hold on to it for as long as a kernel may run.
 """
 
+# mypy: allow-untyped-decorators
+
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, dataclass_transform, get_args, get_origin, get_type_hints
 
@@ -53,7 +55,7 @@ class _Number:
             self._cell(state)[0] = value
 
     def _cell(self, state: "State") -> NDArray[Any]:
-        return state._words[self._field.word :].view(self._dtype)
+        return np.frombuffer(state._words[self._field.word :], self._dtype)
 
 
 class _Reference:

@@ -5,6 +5,8 @@ lanes at once. Everything here is generic LLVM, which becomes SSE, AVX or NEON a
 Nothing here checks bounds.
 """
 
+# mypy: allow-untyped-decorators
+
 import operator
 from collections.abc import Callable
 from typing import Annotated, Any, TypeAlias, cast
@@ -13,6 +15,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
@@ -170,6 +173,22 @@ def write_imaginary(_typing: Any, _samples: Any, _at: Any, _value: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(_SAMPLES, types.intp, _pack), emit
+
+
+@intrinsic
+def prefetch(_typing: Any, _pointer: Any) -> Any:
+    """Start fetching a pack into the cache. It is only a hint, so any address is safe."""
+
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        signature = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
+        hint = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+        first_byte = builder.bitcast(arguments[0], cgutils.voidptr_t)
+        for_reading, keep_close, is_data = _INDEX(0), _INDEX(3), _INDEX(1)
+        for line in range(0, context.get_abi_sizeof(_PACK), CACHE_LINE_BYTES):
+            builder.call(hint, [builder.gep(first_byte, [_INDEX(line)]), for_reading, keep_close, is_data])
+        return context.get_dummy_value()
+
+    return types.none(_packs), emit
 
 
 def swapped_lanes(distance: int) -> tuple[list[int], list[int]]:
