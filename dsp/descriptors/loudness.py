@@ -1,7 +1,6 @@
 """Loudness to ISO 532-1."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from taptone.dsp.audio import Floats
 from taptone.dsp.descriptors.analyzer import Analyzer, Block, Context
@@ -9,7 +8,7 @@ from taptone.dsp.descriptors.declaration import Descriptor
 from taptone.dsp.descriptors.hearing.third_octaves import BANDS
 from taptone.dsp.descriptors.hearing.time_varying import TimeVaryingLoudness
 from taptone.dsp.descriptors.hearing.zwicker import stationary_loudness, to_phon
-from taptone.dsp.descriptors.series import Series
+from taptone.dsp.descriptors.series import Histogram, Series
 
 SOURCE = "ISO 532-1"
 
@@ -33,30 +32,6 @@ LEVEL = Descriptor(
     key="loudness_level_phon", label="Loudness level", unit="phon", source=SOURCE,
     meaning="Stationary loudness as the level of an equally loud 1 kHz tone.",
 )  # fmt: skip
-
-
-class LoudnessHistogram:
-    """Percentiles of any number of values, to 0.05 %, in fixed memory."""
-
-    LOWEST_SONE, HIGHEST_SONE = 1e-4, 1e5
-    LOG_STEP = 0.001
-
-    def __init__(self) -> None:
-        self._counts = np.zeros(self._bins(np.array([self.HIGHEST_SONE]))[0] + 1, dtype=np.int64)
-
-    def _bins(self, sones: Floats) -> NDArray[np.int64]:
-        ratios = np.clip(sones, self.LOWEST_SONE, self.HIGHEST_SONE) / self.LOWEST_SONE
-        return np.rint(np.log(ratios) / self.LOG_STEP).astype(np.int64)
-
-    def add(self, sones: Floats) -> None:
-        np.add.at(self._counts, self._bins(sones), 1)
-
-    def exceeded_for(self, share: float) -> float:
-        below = np.cumsum(self._counts)
-        rank, fraction = divmod((1 - share) * (below[-1] - 1), 1)
-        bins = np.searchsorted(below, [rank, rank + 1], side="right")
-        lower, upper = np.where(bins > 0, self.LOWEST_SONE * np.exp(bins * self.LOG_STEP), 0.0)
-        return float(lower + fraction * (upper - lower))
 
 
 class SteadySpectrum:
@@ -95,21 +70,22 @@ class Loudness(Analyzer):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._maximum = 0.0
-        self._histogram = LoudnessHistogram()
+        self._histogram = Histogram()
         self._spectrum = SteadySpectrum()
 
     def process(self, block: Block) -> dict[str, Series]:
         loudness = block.shared(TimeVaryingLoudness)
+        series = Series(loudness.times_s, loudness.total_sone)
         self._maximum = loudness.total_sone.max(initial=self._maximum)
-        self._histogram.add(loudness.total_sone)
+        self._histogram.add(series)
         self._spectrum.add(loudness.band_powers)
-        return {LOUDNESS.key: Series(loudness.times_s, loudness.total_sone)}
+        return {LOUDNESS.key: series}
 
     def summary(self) -> dict[str, float | None]:
         (stationary,), _ = stationary_loudness(self._spectrum.powers[None], self.context.calibration)
         return {
             MAXIMUM.key: self._maximum,
-            N5.key: min(self._maximum, self._histogram.exceeded_for(0.05)),
+            N5.key: min(self._maximum, self._histogram.quantile(0.95) or 0.0),
             STATIONARY.key: stationary,
             LEVEL.key: to_phon(stationary),
         }

@@ -7,7 +7,7 @@ from taptone.dsp.descriptors.analyzer import SILENT_POWER, Analyzer, Block, Cont
 from taptone.dsp.descriptors.declaration import Descriptor
 from taptone.dsp.descriptors.framing import Framer
 from taptone.dsp.descriptors.hearing.gammatone import CENTRES_HZ, ENVELOPE_RATE_HZ, GammatoneEnvelopes
-from taptone.dsp.descriptors.series import Series, Values, ratio
+from taptone.dsp.descriptors.series import Histogram, Series, Values, ratio
 
 CENTROID = Descriptor(
     key="perceptual_centroid_hz", label="Perceptual centroid", unit="Hz", source="Misdariis et al. 2010, D.4",
@@ -71,7 +71,8 @@ class ModulationRoughness(Analyzer):
     """Sums each channel's strongest modulation, as frequency times depth.
 
     Each channel counts by its loudness relative to the loudest one's. In the paper all count alike, and the
-    faint noise in the empty channels of a recording would then outweigh the sound.
+    faint noise in the empty channels of a recording would then outweigh the sound. The summary is the
+    median, in which frames count by their RMS, since a sudden start or end reads as very rough.
     """
 
     descriptors = (MODULATION_ROUGHNESS,)
@@ -80,6 +81,7 @@ class ModulationRoughness(Analyzer):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._framer = Framer(MODULATION_STEPS, MODULATION_STEPS // 2, ENVELOPE_RATE_HZ, context.start_s)
+        self._histogram = Histogram()
 
     def process(self, block: Block) -> dict[str, Series]:
         frames = self._framer.push(block.shared(GammatoneEnvelopes))
@@ -94,4 +96,9 @@ class ModulationRoughness(Analyzer):
         )
         shares = ratio(means, means.max(axis=1, keepdims=True)) ** (2 * LOUDNESS_EXPONENT)
         roughness = np.vecdot(shares, partial_hz) / REFERENCE_SUM_HZ
-        return {MODULATION_ROUGHNESS.key: Series(frames.times_s, roughness, _frame_weights(means**2))}
+        series = Series(frames.times_s, roughness, _frame_weights(means**2))
+        self._histogram.add(series)
+        return {MODULATION_ROUGHNESS.key: series}
+
+    def summary(self) -> dict[str, float | None]:
+        return {MODULATION_ROUGHNESS.key: self._histogram.quantile(0.5)}

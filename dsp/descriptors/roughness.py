@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from taptone.dsp.audio import Floats
-from taptone.dsp.descriptors.analyzer import Analyzer, Block
+from taptone.dsp.descriptors.analyzer import Analyzer, Block, Context
 from taptone.dsp.descriptors.declaration import Descriptor
 from taptone.dsp.descriptors.hearing import roughness_tables as tables
-from taptone.dsp.descriptors.series import Series, ratio
+from taptone.dsp.descriptors.series import Histogram, Series, ratio
 from taptone.dsp.descriptors.spectra import FINE, Stft
 from taptone.dsp.kernels.compile import kernel
 
@@ -117,10 +117,17 @@ def specific_roughness(envelopes: NDArray[np.complex64]) -> Floats:
 
 
 class Roughness(Analyzer):
-    """The model is made for steady sounds: a frame that holds a sudden onset reads as rough."""
+    """The model is made for steady sounds: a frame that holds a sudden start or end reads several asper.
+
+    The summary is therefore the median, in which frames count by their RMS.
+    """
 
     descriptors = (ROUGHNESS,)
     shortest_s = FINE.duration_s
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._histogram = Histogram()
 
     def process(self, block: Block) -> dict[str, Series]:
         spectra = block.shared(Stft, FINE)
@@ -128,5 +135,9 @@ class Roughness(Analyzer):
             return {}
         at_the_ear = spectra.bins * (EAR_GAIN * self.context.calibration.gain / np.sqrt(2))
         envelopes = np.stack([envelope_spectra(spectrum) for spectrum in at_the_ear])
-        roughness = specific_roughness(envelopes).sum(axis=1)
-        return {ROUGHNESS.key: Series(spectra.times_s, roughness, spectra.weights)}
+        series = Series(spectra.times_s, specific_roughness(envelopes).sum(axis=1), spectra.weights)
+        self._histogram.add(series)
+        return {ROUGHNESS.key: series}
+
+    def summary(self) -> dict[str, float | None]:
+        return {ROUGHNESS.key: self._histogram.quantile(0.5)}

@@ -68,6 +68,27 @@ class RunningMean:
         return self._total / self._weight if self._weight > 0 else None
 
 
+class Histogram:
+    """Weighted quantiles of a positive series of any length, to 0.05 %. Values below LOWEST count as zero."""
+
+    LOWEST, HIGHEST = 1e-5, 1e5
+    LOG_STEP = 0.001
+
+    def __init__(self) -> None:
+        self._weights = np.zeros(round(np.log(self.HIGHEST / self.LOWEST) / self.LOG_STEP) + 1)
+
+    def add(self, series: Series) -> None:
+        steps = np.log(np.clip(series.values, self.LOWEST, self.HIGHEST) / self.LOWEST) / self.LOG_STEP
+        np.add.at(self._weights, np.rint(steps).astype(int), series.frame_weights)
+
+    def quantile(self, share: float) -> float | None:
+        below = np.cumsum(self._weights)
+        if not below[-1]:
+            return None
+        step = np.searchsorted(below, share * below[-1])
+        return float(self.LOWEST * np.exp(step * self.LOG_STEP)) if step else 0.0
+
+
 class Overview:
     """A whole signal of any length in at most `capacity` points, each the mean of `stride` values.
 
