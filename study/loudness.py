@@ -35,6 +35,8 @@ def loudness_sone(sound: Sound) -> float:
 
 
 def _at_loudness(name: str, sound: Sound, target_sone: float) -> Sound:
+    """The nearest of a few tries: the standard's loudness rises in small jumps below 300 Hz."""
+    tries = {}
     for _ in range(MOST_STEPS):
         loudness = loudness_sone(sound)
         if not loudness:
@@ -43,10 +45,11 @@ def _at_loudness(name: str, sound: Sound, target_sone: float) -> Sound:
                 "the study."
             )
         gain_db = DB_PER_DOUBLING * float(np.log2(target_sone / loudness))
-        sound = _amplified(sound, gain_db)
+        tries[abs(gain_db)] = sound
         if abs(gain_db) < CLOSE_ENOUGH_DB:
             break
-    return sound
+        sound = _amplified(sound, gain_db)
+    return tries[min(tries)]
 
 
 def _at_starting_peak(name: str, sound: Sound) -> Sound:

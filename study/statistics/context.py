@@ -13,10 +13,11 @@ from scipy.spatial.distance import pdist
 from scipy.stats import wilcoxon
 
 from taptone.dsp.audio import Floats
+from taptone.dsp.learning.scoring import hellinger
 from taptone.dsp.progress import Progress, unwatched
 from taptone.study.statistics.discriminant import Discriminant, fit_discriminant, resampled_contributions
 from taptone.study.statistics.scaling import Scaling, scale
-from taptone.study.statistics.smoothing import Continua, Smoothed, hellinger, smooth
+from taptone.study.statistics.smoothing import Continua, Smoothed, smooth
 
 RESAMPLES = 10_000
 INTERVAL_PERCENTILES = (2.5, 97.5)

@@ -1,4 +1,4 @@
-"""A listener's probability of each material along the continua (Koumura and Furukawa, equations 1-4)."""
+"""A listener's probability of each material along the continua (Koumura and Furukawa, equations 1-3)."""
 
 from dataclasses import dataclass
 
@@ -69,8 +69,3 @@ def leave_one_out_likelihoods(counts: Floats, kernel: Floats) -> Floats:
         for offset in OFFSETS
     ]
     return np.stack(by_offset, axis=1)
-
-
-def hellinger(first: Floats, second: Floats) -> Floats:
-    """Equation 4 over the last axis. As in the paper it has no 1/√2, and runs from 0 to √2."""
-    return np.asarray(np.linalg.norm(np.sqrt(first) - np.sqrt(second), axis=-1))

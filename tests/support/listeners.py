@@ -1,18 +1,30 @@
 """Simulated listeners with planted traits, for the study tests and benchmark."""
 
 import itertools
+from functools import cache
 
 import numpy as np
 
 from taptone.dsp.verdict import MATERIALS
 from taptone.presets.objects.stimuli import paper_stimuli
-from taptone.study.material_test import Tally, count_responses
-from taptone.study.plan import CONTEXTS, TRAINING, heard_stimuli
+from taptone.study.material_test import Tally, continua_of, count_responses
+from taptone.study.plan import CONTEXTS, TRAINING, circle_stimuli, heard_stimuli
 from taptone.study.session import Session
+from taptone.study.statistics.context import compare, draw_pairs, room_effects
 from taptone.study.statistics.ratings import Ratings
 from taptone.study.statistics.spaces import Space
 
 SHARPNESS = 9.0
+
+
+@cache
+def evidence():
+    """How strongly each sound suggests each material."""
+    pure = dict(zip(MATERIALS, SHARPNESS * np.eye(len(MATERIALS)), strict=True))
+    return {
+        one.name: (1 - one.fraction) * pure[one.start.material] + one.fraction * pure[one.end.material]
+        for one in paper_stimuli()
+    }
 
 
 class MaterialListener:
@@ -22,17 +34,10 @@ class MaterialListener:
         self.random = random
         self.room_bias = random.normal(0, 2.5, len(MATERIALS))
         self.bias_left = {"constant": 1 - adaptation, "varying": 1}
-        self.evidence = {}
-        for stimulus in paper_stimuli():
-            shares = {
-                stimulus.start.material: 1 - stimulus.fraction,
-                stimulus.end.material: stimulus.fraction,
-            }
-            self.evidence[stimulus.name] = SHARPNESS * np.array([shares.get(name, 0) for name in MATERIALS])
 
     def respond(self, context, room, sound):
         bias = 0 if room == "dry" else self.bias_left[context] * self.room_bias
-        return MATERIALS[np.argmax(self.evidence[sound] + bias + self.random.gumbel(size=len(MATERIALS)))]
+        return MATERIALS[np.argmax(evidence()[sound] + bias + self.random.gumbel(size=len(MATERIALS)))]
 
 
 def simulated_tallies(task, listeners, adaptation, seed):
@@ -82,3 +87,14 @@ def planted_ratings(sounds, class_weights, per_class, specificity, noise, seed=0
     values = np.abs(values + random.normal(0, noise, values.shape))
     names = tuple(f"s{index:03}" for index in range(sounds))
     return Ratings(tuple(f"P{index:03}" for index in range(len(classes))), names, values), space, classes
+
+
+def context_p_values(task, studies, listeners, adaptation):
+    """The p-value of the context effect in each of many simulated studies."""
+    continua = continua_of(circle_stimuli(task))
+    draws, p_values = draw_pairs(continua, seed=0, resamples=2), []
+    for seed in range(studies):
+        counts = np.array([tally.counts for tally in simulated_tallies(task, listeners, adaptation, seed)])
+        effects = np.array([effect.dry_to_room.value for effect in room_effects(counts, continua, draws)])
+        p_values.append(compare(*effects.T).p)
+    return p_values
