@@ -77,7 +77,7 @@ class Analysis:
             self._catch_up()
             self._flush_feeds()
             if self._fed_frames:
-                self._report(self._listener.flush())
+                self._report(replace(self._listener.flush(), categories=[]))  # those would lie past the end
         except Exception as error:  # the audio goes on without it, and the user must be told
             self.failure = error
             self._publish(Notice(f"Analysis has stopped: {error} Restart Taptone.", "error", "analysis"))

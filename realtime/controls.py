@@ -35,7 +35,7 @@ class Knob:
         return self.parameter.label
 
     def at(self, fraction: float) -> float:
-        return self.parameter.minimum + fraction * (self.parameter.maximum - self.parameter.minimum)
+        return self.parameter.value_at(fraction)
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class Controls:
         """Set a control in its own unit. A number out of range goes to the nearest end."""
         match self[key], value:
             case Knob(parameter) as knob, int() | float() as number if not math.isnan(number):
-                value = min(max(float(number), parameter.minimum), parameter.maximum)
+                value = parameter.clamp(float(number))
                 knob.set(value)
             case Switch() as switch, bool() as on:
                 switch.set(on)

@@ -40,7 +40,7 @@ class _Run:
         self._instrument, self._show = instrument, show
         self._end_s, self._end_reason = seconds, "time is up"
         self._has_started = False
-        self._said: set[Notice] = set()
+        self._has_said_compiling = False
         self._events: queue.SimpleQueue[Event] = queue.SimpleQueue()
         instrument.subscribe(self._events.put)
 
@@ -61,10 +61,10 @@ class _Run:
         match event:
             case Notice(message, "error", topic) if not self._has_started or topic in ("analysis", "engine"):
                 raise TaptoneError(message)
-            case Notice(topic="compile" | "silent_input") if event in self._said:
-                return
-            case Notice():
-                self._said.add(event)
+            case Notice(topic="compile"):
+                if self._has_said_compiling:  # each process says so
+                    return
+                self._has_said_compiling = True
             case Started(stream) if not self._has_started:
                 self._has_started = True
                 if stream.input is None and self._instrument.engine.source == "mic":

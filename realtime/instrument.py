@@ -110,6 +110,7 @@ class Instrument:
         self.midi.close()
         self.stop_recording()
         self._profiles.store_volume()
+        self.publish(self.status())
         self.publish(Stopped(reason))
 
     def __enter__(self) -> Self:

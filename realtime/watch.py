@@ -16,7 +16,8 @@ INTERVAL_S = 0.02
 LONGEST_LAG_S = 1.0
 STATUS_INTERVAL_S = 1.0
 DEAD_INPUT_S = 2.0
-NARROW_BAND_BELOW_HZ = 32_000
+FULL_BAND_RATE = 32_000
+DRIFT_DROPOUTS = 5
 
 DEAD_INPUT = Notice(
     "The microphone gives only zeros. Check its mute switch and channel, and that this program has "
@@ -26,16 +27,26 @@ DEAD_INPUT = Notice(
 )
 
 
-def stream_notices(stream: StreamInfo) -> list[Notice]:
-    """What is worth saying about a stream that has just started."""
-    notices = []
-    if stream.input and (rate := min(stream.input.sample_rate, stream.sample_rate)) < NARROW_BAND_BELOW_HZ:
-        message = (
-            f"{stream.input.name} records at {rate / 1000:g} kHz. So narrow a band makes material verdicts "
-            "unreliable: use a wired or built-in microphone."
-        )
-        notices.append(Notice(message, "warning", "narrow_band"))
-    return notices
+def narrow_band(stream: StreamInfo) -> Notice | None:
+    if stream.input is None or (rate := min(stream.input.sample_rate, stream.sample_rate)) >= FULL_BAND_RATE:
+        return None
+    message = (
+        f"{stream.input.name} records at {rate / 1000:g} kHz. So narrow a band makes material verdicts "
+        "unreliable: use a wired or built-in microphone."
+    )
+    return Notice(message, "warning", "narrow_band")
+
+
+def drifting_clocks(stream: StreamInfo, status: Status) -> Notice | None:
+    """PortAudio keeps two devices in step by dropping or repeating a block, which counts as a dropout."""
+    if len(stream.devices) < 2 or status.dropouts < DRIFT_DROPOUTS:
+        return None
+    message = (
+        f"{status.dropouts} dropouts so far. Separate input and output devices drift apart, so a block is "
+        f"lost now and then to hold the latency near {1000 * status.latency_s:.0f} ms. One device for both "
+        "avoids that."
+    )
+    return Notice(message, "info", "drift")
 
 
 class Watch:
@@ -48,6 +59,7 @@ class Watch:
         self._reader = engine.taps(LONGEST_LAG_S)
         self._detector: FeedbackDetector | None = None
         self._zeros_s = 0.0
+        self._said: set[str] = set()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="taptone-watch", daemon=True)
         engine.subscribe(self._on_event)
@@ -63,9 +75,16 @@ class Watch:
 
     def _on_event(self, event: Event) -> None:
         if isinstance(event, Started):
-            self._detector = None
-            for notice in stream_notices(event.stream):
-                self._publish(notice)
+            self._detector, self._said, self._zeros_s = None, set(), 0.0
+            self._say_once(narrow_band(event.stream))
+        elif isinstance(event, Status) and (stream := self._engine.stream):
+            self._say_once(drifting_clocks(stream, event))
+
+    def _say_once(self, notice: Notice | None) -> None:
+        """Once for each stream: a microphone with a noise gate gives zeros between every two taps."""
+        if notice and notice.topic not in self._said:
+            self._said.add(notice.topic)
+            self._publish(notice)
 
     def _run(self) -> None:
         reported_s = 0.0
@@ -93,7 +112,6 @@ class Watch:
             self._publish(Notice(message, "warning", "feedback"))
 
     def _listen_for_zeros(self, block: TapBlock) -> None:
-        before_s = self._zeros_s
-        self._zeros_s = 0.0 if block.microphone.any() else before_s + block.end_s - block.start_s
-        if before_s < DEAD_INPUT_S <= self._zeros_s:
-            self._publish(DEAD_INPUT)
+        self._zeros_s = 0.0 if block.microphone.any() else self._zeros_s + block.end_s - block.start_s
+        if self._zeros_s >= DEAD_INPUT_S:
+            self._say_once(DEAD_INPUT)
