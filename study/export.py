@@ -17,11 +17,11 @@ from taptone.study.plan import CONTEXTS
 from taptone.study.sounds import StudySounds
 from taptone.study.study import Study
 
-TOO_FEW = "Too few people have finished {}. Collect more answers first."
+MANIFEST = "manifest.csv"
 
 
 def export_results(study: Study, path: Path, *, overwrite: bool, progress: Progress = unwatched) -> None:
-    """Write a CSV file, or for a forced choice a folder of sounds for each category."""
+    """Write a CSV file, or for a forced choice a folder of sounds for each category and a manifest."""
     match task := study.design.task:
         case MaterialTask():
             _export_listeners(study, task, path, overwrite, progress)
@@ -47,10 +47,9 @@ def _export_listeners(
         if listener.effect is None:
             continue
         estimates = {"dry_to_room": listener.effect.dry_to_room, "room_to_room": listener.effect.room_to_room}
-        for index, descriptor in enumerate(IMPACT_DESCRIPTORS if listener.features else ()):
-            estimates[f"share_{descriptor.key}"] = (
-                listener.features and listener.features.contributions.column(index)
-            )
+        if listener.features:
+            for index, descriptor in enumerate(IMPACT_DESCRIPTORS):
+                estimates[f"share_{descriptor.key}"] = listener.features.contributions.column(index)
         rows += [
             (listener.tally.name, listener.left_out, context, measure, *map(float, values))
             for measure, estimate in estimates.items()
@@ -64,7 +63,7 @@ def _export_listeners(
 def _export_groups(study: Study, task: SortingTask, path: Path, overwrite: bool) -> None:
     sorting, names = sorting_results(task, study.store.answers()), task.names
     if sorting is None:
-        raise TaptoneError(TOO_FEW.format(study.design.title))
+        raise TaptoneError(f"Too few people have finished {study.design.title}. Collect more answers first.")
     rows = [
         (names[member], number, int(member == category.prototype), *sorting.co_occurrence[member].tolist())
         for number, category in enumerate(sorting.categories, start=1)
@@ -93,6 +92,11 @@ def _export_consensus(
     for target in targets.values():
         make_folder(target.parent)
         check_writable(target, overwrite=overwrite)
+    check_writable(folder / MANIFEST, overwrite=overwrite)
     sounds = StudySounds(study, progress=progress)
     for name, target in targets.items():
         write_sound(target, sounds.sound(name), overwrite=overwrite)
+    rows = [
+        (f"{path.parent.name}/{path.name}", path.parent.name, study.path.stem) for path in targets.values()
+    ]
+    write_csv(folder / MANIFEST, ("file", "category", "source"), rows, overwrite=overwrite)

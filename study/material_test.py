@@ -63,7 +63,7 @@ class MaterialResults:
 
     def context_effect(self) -> Comparison:
         """Is the room's effect larger when the room varies?"""
-        return self._compare(lambda listener: listener.effect and listener.effect.dry_to_room.value)
+        return self._compare(lambda listener: listener.effect.dry_to_room.value if listener.effect else None)
 
     def room_effect(self, context: int) -> Comparison:
         """Are rooms further from dry than from each other, or is the difference just noise?"""
@@ -79,7 +79,7 @@ class MaterialResults:
     def feature_effect(self, feature: int) -> Comparison:
         """Does the feature count for more when the room varies?"""
         return self._compare(
-            lambda listener: listener.features and listener.features.contributions.value[:, feature]
+            lambda one: one.features.contributions.value[:, feature] if one.features else None
         )
 
     def _compare(self, pair_of: Callable[[Listener], Floats | None]) -> Comparison:
@@ -137,12 +137,10 @@ def analyse_material_test(
         analyses = {
             tally.name: (effect, use) for tally, effect, use in zip(complete, effects, uses, strict=True)
         }
-    listeners = [
-        Listener(
-            tally, *analyses.get(tally.name, (None, None)), _left_out(task, tally, tally.name in analyses)
-        )
-        for tally in tallies
-    ]
+    listeners = []
+    for tally in tallies:
+        effect, use = analyses.get(tally.name, (None, None))
+        listeners.append(Listener(tally, effect, use, _left_out(task, tally, complete=effect is not None)))
     return MaterialResults(task, stimuli, features, listeners)
 
 

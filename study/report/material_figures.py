@@ -1,12 +1,13 @@
 """Koumura and Furukawa's figures 2 to 7."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from taptone.dsp.audio import Floats
 from taptone.dsp.files.colours import MATERIAL_COLOURS, SERIES_COLOURS
@@ -188,9 +189,7 @@ def _draw_estimates(axes: Axes, estimates: Sequence[Estimate], label: str, colou
         axes.plot(*values.T, marker, color=colour, markersize=5, label=label)
 
 
-def _label_grid(
-    figure: Figure, grid: Sequence[Sequence[Axes]], rows: Sequence[str], columns: Sequence[str]
-) -> None:
+def _label_grid(figure: Figure, grid: NDArray[Any], rows: Sequence[str], columns: Sequence[str]) -> None:
     for axes, title in zip(grid[0], columns, strict=True):
         axes.set_title(title, fontsize="medium")
     for row, label in zip(grid, rows, strict=True):

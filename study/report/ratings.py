@@ -70,7 +70,7 @@ def _add_individuals(report: Report, ratings: Ratings) -> None:
     figure = new_figure(8.6, 4.0)
     sounds, subjects = figure.subplots(1, 2)
     _draw_map(sounds, fit.space.coordinates, (0, 1), ratings.sounds)
-    _draw_points(subjects, *fit.space.weights.T, ratings.subjects)
+    _draw_points(subjects, fit.space.weights[:, 0], fit.space.weights[:, 1], ratings.subjects)
     subjects.axline((0, 0), slope=1, color="#999999", linewidth=0.8, zorder=0)
     subjects.set(xlabel="Weight on dimension 1", ylabel="Weight on dimension 2")
     report.figure(
@@ -210,7 +210,7 @@ def _maps(coordinates: Floats, names: Sequence[str]) -> Figure:
     figure = new_figure(*{0: (8.6, 2.0), 1: (6.4, 4.8)}.get(len(planes), (8.6, 3.1)))
     if not planes:
         axes = figure.subplots()
-        _draw_points(axes, coordinates[:, 0], np.argsort(np.argsort(coordinates[:, 0])) % 4, names)
+        _draw_points(axes, coordinates[:, 0], np.argsort(np.argsort(coordinates[:, 0])) % 4.0, names)
         axes.set(xlabel="Dimension 1", yticks=[])
     for index, plane in enumerate(planes):
         _draw_map(figure.add_subplot(1, len(planes), index + 1), coordinates, plane, names)
@@ -218,7 +218,7 @@ def _maps(coordinates: Floats, names: Sequence[str]) -> Figure:
 
 
 def _draw_map(axes: Axes, coordinates: Floats, plane: tuple[int, int], names: Sequence[str]) -> None:
-    _draw_points(axes, *coordinates[:, plane].T, names)
+    _draw_points(axes, coordinates[:, plane[0]], coordinates[:, plane[1]], names)
     axes.set(xlabel=f"Dimension {plane[0] + 1}", ylabel=f"Dimension {plane[1] + 1}")
     axes.set_aspect("equal", adjustable="datalim")
 

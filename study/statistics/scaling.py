@@ -64,7 +64,7 @@ def stress_1(dissimilarities: Floats, distances: Floats) -> float:
 
 def classical_scaling(dissimilarities: Floats, dimensions: int) -> Floats:
     """Torgerson's solution, with unrated pairs set to the mean."""
-    squared = squareform(np.nan_to_num(dissimilarities, nan=np.nanmean(dissimilarities))) ** 2
+    squared = squareform(np.nan_to_num(dissimilarities, nan=float(np.nanmean(dissimilarities)))) ** 2
     products = -0.5 * (squared - squared.mean(axis=0) - squared.mean(axis=1)[:, None] + squared.mean())
     values, vectors = np.linalg.eigh(products)
     # A dimension that starts at exactly zero could never grow.

@@ -9,6 +9,7 @@ from taptone.dsp.audio import Sound, to_db
 from taptone.dsp.descriptors.catalogue import strip_descriptors
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.files.sounds import write_sound
+from taptone.dsp.learning.manifest import read_manifest
 from taptone.presets.lessons.library import lesson_files, load_lesson
 from taptone.presets.objects.library import BUILTIN_SOUNDS, builtin_sound
 from taptone.presets.rooms.library import list_rooms
@@ -147,6 +148,8 @@ def test_the_consensus_of_a_forced_choice_becomes_a_training_folder(taptone, new
         "hum/low 2.wav",
         "beep/high é.wav",
     }
+    clips = read_manifest(tmp_path / "set", "category", "group")
+    assert sorted(clip.label for clip in clips) == ["beep", "hum"]
     assert "already exists" in taptone("study", "export", study.path, tmp_path / "set").err
 
 
