@@ -3,17 +3,19 @@
 A loop with a gain above one makes its strongest frequency grow by the same number of decibels on each
 round, until something saturates, and then hold. So there is a howl when
 
-- one partial without harmonics (a horn has them) grows evenly, or does not fade (a struck glass must); or
-- the whole signal grows evenly, or overloads the input and does not fade.
+- the whole signal, or one partial without harmonics (a horn has them), grows evenly; or
+- such a partial, or a very loud signal, has swelled to its level and does not fade (a struck glass must); or
+- the input clips and does not fade.
 
-A steady, loud and pure tone from any source, such as a whistle or a test signal, cannot be told from a howl.
+A test tone that starts at its full level is left alone. A whistle that swells cannot be told from a howl.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from taptone.dsp.audio import Floats, Mono, power_to_db, repaired
+from taptone.dsp.audio import Floats, Mono, from_db, power_to_db, repaired
 
 HOP_S = 0.02
 HOPS_IN_WINDOW = 2
@@ -21,7 +23,8 @@ LOWEST_HZ = 60.0
 MEMORY_HOPS = 100  # A partial that swells again as it beats stays below its level of the last two seconds.
 
 AUDIBLE_DBFS = -40.0
-OVERLOAD_DBFS = -4.0
+VERY_LOUD_DBFS = -4.0
+CLIPPING_DBFS = 0.5  # more than any sine can hold
 LEAST_SHARE_DB = -6.0  # of the whole signal, for a partial to count as alone
 
 GROWTH_HOPS = (8, 12, 16, 24)  # spans over which growth is looked for, each in four parts
@@ -32,6 +35,12 @@ TOTAL_EVENNESS = 0.7
 STEADY_HOPS = 15
 LARGEST_DIP_DB = 1.5
 LARGEST_FADE_DB = 0.25
+
+TICKS_IN_HOP = 20  # The peak level is followed in ticks of a millisecond.
+PERIOD_TICKS = 10  # long enough to hold a peak of the lowest frequency
+SWELL_STEPS_DB = (-46.0, -26.0, -6.0)  # below the present level
+ABRUPT_TICKS = 3
+SHORT_FADE_TICKS = 10
 
 HIGHEST_HARMONIC = 8
 RESOLVED_BINS = 3  # Closer harmonics merge into one peak.
@@ -47,7 +56,7 @@ class FeedbackDetector:
     """Feed it the microphone while that is monitored. Levels are relative to a full-scale sine."""
 
     def __init__(self, sample_rate: int) -> None:
-        self._hop = round(HOP_S * sample_rate)
+        self._hop = round(HOP_S * sample_rate / TICKS_IN_HOP) * TICKS_IN_HOP
         window = np.hanning(HOPS_IN_WINDOW * self._hop)
         self._window = window * 2 / np.sqrt(len(window) * np.sum(window**2))
         self._bin_hz = sample_rate / len(window)
@@ -56,6 +65,7 @@ class FeedbackDetector:
     def reset(self) -> None:
         self._unread = np.zeros(0, np.float32)
         self._spectra = np.zeros((MEMORY_HOPS, len(self._window) // 2 + 1))  # a ring of power spectra
+        self._peaks = np.zeros(MEMORY_HOPS * TICKS_IN_HOP)
         self._hops = 0
 
     def process(self, microphone: Mono) -> Howl | None:
@@ -67,6 +77,8 @@ class FeedbackDetector:
             power[: round(LOWEST_HZ / self._bin_hz)] = 0
             self._spectra[self._hops % MEMORY_HOPS] = power
             self._hops += 1
+            peaks = np.abs(self._unread[: self._hop]).reshape(TICKS_IN_HOP, -1).max(axis=1)
+            self._peaks = np.concatenate([self._peaks[TICKS_IN_HOP:], peaks])
             self._unread = self._unread[self._hop :]
             howl = howl or self._judge(power)
         return howl
@@ -79,11 +91,13 @@ class FeedbackDetector:
         position = float(np.average(np.arange(len(power))[partial], weights=power[partial]))
         partial_db, total_db = self._history_db(partial), self._history_db(slice(None))
         is_alone = partial_db[-1] - total_db[-1] > LEAST_SHARE_DB and not _has_harmonics(power, position)
-        is_howl = (
-            (is_alone and (_has_grown(partial_db, PARTIAL_EVENNESS) or _does_not_fade(partial_db)))
-            or _has_grown(total_db, TOTAL_EVENNESS)
-            or (total_db[-1] > OVERLOAD_DBFS and _does_not_fade(total_db))
+        grows = _has_grown(total_db, TOTAL_EVENNESS) or (
+            is_alone and _has_grown(partial_db, PARTIAL_EVENNESS)
         )
+        total_holds = total_db[-1] > VERY_LOUD_DBFS and _does_not_fade(total_db)
+        holds = total_holds or (is_alone and _does_not_fade(partial_db))
+        clips = total_holds and total_db[-1] > CLIPPING_DBFS
+        is_howl = grows or clips or (holds and _has_swelled(self._peaks))
         return Howl(position * self._bin_hz) if is_howl else None
 
     def _history_db(self, bins: slice) -> Floats:
@@ -110,8 +124,20 @@ def _does_not_fade(levels_db: Floats) -> bool:
     )
 
 
+def _has_swelled(peaks: Floats) -> bool:
+    """Whether the sound rose to its level, and was not switched on at once or with a short fade.
+
+    However fast a loop is, it takes as long over its early decibels as over its late ones. A fade does not.
+    """
+    envelope = sliding_window_view(peaks, PERIOD_TICKS).max(axis=1)
+    level = np.median(envelope[-STEADY_HOPS * TICKS_IN_HOP :])
+    last_below = [np.flatnonzero(envelope < level * step).max(initial=0) for step in from_db(SWELL_STEPS_DB)]
+    early, late = np.diff(last_below)
+    return bool(late > SHORT_FADE_TICKS or (late > ABRUPT_TICKS and early > late / 2))
+
+
 def _has_harmonics(power: Floats, position: float) -> bool:
-    """Whether the partial at a fractional bin has two of its three nearest harmonics. A room may cancel one."""
+    """Whether a partial has two of its three nearest harmonics, as a room may cancel one."""
 
     def is_present(place: float) -> bool:
         near = power[max(round(place) - 1, 0) : round(place) + 2]

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.signal import fftconvolve
+from scipy.signal import chirp, fftconvolve
 
 from support.feedback import RATE, acoustic_path, microphone_in_loop
 from taptone.dsp.effects.feedback import FeedbackDetector
@@ -68,6 +68,26 @@ def test_a_glass_that_rings_and_beats_is_not_a_howl(decay_time_s, beat_hz):
 def test_a_steady_horn_is_not_a_howl(pitch_hz, attack_s):
     horn = sum(np.sin(2 * np.pi * pitch_hz * number * TIME_S) / number for number in range(1, 12))
     assert first_howl(0.5 * horn * np.minimum(TIME_S / attack_s, 1)) is None
+
+
+@pytest.mark.parametrize("frequency_hz", [100, 1000])
+@pytest.mark.parametrize(("level", "fade_s"), [(0.1, 1e-9), (1.0, 1e-9), (0.5, 0.01)])
+def test_a_test_tone_is_not_a_howl(frequency_hz, level, fade_s):
+    gate = np.clip((TIME_S - 0.31) / fade_s, 0, 1)
+    assert first_howl(level * gate * np.sin(2 * np.pi * frequency_hz * TIME_S)) is None
+
+
+def test_neither_is_loud_noise_or_a_sweep():
+    assert first_howl(np.random.default_rng(0).uniform(-1, 1, len(TIME_S))) is None
+    assert first_howl(0.5 * chirp(TIME_S, 20, TIME_S[-1], 20_000, "logarithmic")) is None
+
+
+@pytest.mark.parametrize("loop_gain_db", [3, 6, 15])
+@pytest.mark.parametrize("name", ["wood", "glass"])
+def test_a_howl_that_a_strike_starts_out_of_silence_is_heard(name, loop_gain_db):
+    path = acoustic_path(np.random.default_rng(loop_gain_db), loop_gain_db)
+    strike = np.pad(builtin_sound(name).mono(), (0, RATE))
+    assert first_howl(microphone_in_loop(path, strike))[0] < 0.5
 
 
 def test_recorded_glasses_are_not_howls(data):
