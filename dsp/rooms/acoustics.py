@@ -33,6 +33,7 @@ LEAST_BANDWIDTH_TIME = 8.0  # below this product of bandwidth and time, the filt
 MID_BANDS_HZ = range(400, 1251)
 
 LEAD_S = 0.005
+SILENT_SHARE = 1e-9  # of the energy
 RINGING_S = 0.25
 DIRECT_SOUND_S = 0.0025
 EARLY_SOUND_S = 0.08
@@ -104,7 +105,7 @@ def measure_acoustics(response: Sound, channel: int = 0, per_octave: int = 1) ->
     require_signal(Sound(response.samples[:, channel : channel + 1], rate), f"Channel {channel + 1}")
     samples = response.samples[:, channel].astype(np.float64)
     onset = find_onset(samples)
-    samples = samples[: np.flatnonzero(samples)[-1] + 1] / np.abs(samples).max()
+    samples = _without_trailing_silence(samples / np.abs(samples).max())
 
     analysis = _BandAnalysis(samples, onset, rate)
     bands = {band: analysis.measure(band) for band in bands_below_nyquist(rate, per_octave)}
@@ -113,6 +114,12 @@ def measure_acoustics(response: Sound, channel: int = 0, per_octave: int = 1) ->
         for band, result in [*bands.items(), (None, broadband)]:
             result.record("iacc", _interaural_correlation(response, band))
     return Acoustics({band.nominal_hz: result for band, result in bands.items()}, broadband, onset / rate)
+
+
+def _without_trailing_silence(samples: Floats) -> Floats:
+    """Silence after a response's noise would pass for the noise floor, and the noise for a decay."""
+    energy_from_end = np.cumsum(samples[::-1] ** 2)
+    return samples[: len(samples) - np.searchsorted(energy_from_end, SILENT_SHARE * energy_from_end[-1])]
 
 
 class _BandAnalysis:

@@ -15,7 +15,7 @@ CLIPPING_LEVEL = 0.98
 LEAST_RANGE_DB = 35.0  # what T20 needs
 TRUSTED_OCTAVES = 3
 FAINTEST_DECAY_DB = 10.0
-STILL_RINGING_SHARE = 0.85  # of the tail
+STILL_RINGING_SHARE = 0.7  # of the tail
 TAIL_IN_REVERBERATION_TIMES = 1.3
 LARGEST_DRIFT = 250e-6  # crystals differ by less; more than this is lost audio
 
@@ -75,15 +75,17 @@ def reject_clicks(heard: Mono, sweep: Sweep, dropouts: int) -> None:
 
 def reject_cut_off(acoustics: Acoustics, tail_s: float, wanted_range_db: float) -> None:
     """Ask for a longer tail if some octave's decay was ended by this one, and not by the noise."""
-    times_s = [
-        60 * decay.times_s[-1] / decay.range_db
-        for band in acoustics.bands.values()
-        if (decay := band.decay)
-        and FAINTEST_DECAY_DB < decay.range_db < wanted_range_db
+    decays = (band.decay for band in acoustics.bands.values() if band.decay)
+    late_lines = [
+        decay.fit(-decay.range_db / 2, -decay.range_db)
+        for decay in decays
+        if FAINTEST_DECAY_DB < decay.range_db < wanted_range_db
         and decay.times_s[-1] > STILL_RINGING_SHARE * tail_s
     ]
-    if times_s and tail_s < TAIL_LIMITS_S[1]:
-        raise CutOffTake(min(math.ceil(TAIL_IN_REVERBERATION_TIMES * max(times_s)), TAIL_LIMITS_S[1]))
+    longest_s = max((line.reverberation_s for line in late_lines if line), default=0.0)
+    needed_s = min(math.ceil(TAIL_IN_REVERBERATION_TIMES * longest_s), TAIL_LIMITS_S[1])
+    if needed_s > tail_s:
+        raise CutOffTake(needed_s)
 
 
 def reject_slip(drift: float | None) -> None:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ LARGEST_FILE_BYTES = 5_000_000
 HIGHEST_HZ = 400_000.0
 LARGEST_LEVEL_DB = 200.0
 LARGEST_MICROPHONE_ERROR_DB = 40.0
-STARTS_WITH_NUMBER = re.compile(r"""["']*[+\-]?[.,]?\d""")
+NUMBER_LIKE = re.compile(r"[(+\-−]?[.,]?\d")
 
 
 def read_curve(path: Path) -> Curve:
@@ -24,13 +25,12 @@ def read_curve(path: Path) -> Curve:
     """
     points: list[tuple[int, float, float]] = []
     for line, text in enumerate(read_text(path, max_bytes=LARGEST_FILE_BYTES).splitlines(), start=1):
-        row = text.partition("#")[0].strip(" \t\xa0,;|")
-        if not STARTS_WITH_NUMBER.match(row):
-            continue
-        numbers = [number for cell in _cells(row) if (number := parse_number(cell)) is not None]
-        if len(numbers) == len(_cells(row)) and len(numbers) in (2, 3):
+        row = unicodedata.normalize("NFKC", text).partition("#")[0].strip(" \t,;|")
+        cells = [] if row.startswith("*") else _cells(row)
+        numbers = _leading_numbers(cells)
+        if len(numbers) in (2, 3):
             points.append((line, numbers[0], numbers[1]))
-        elif points or len(numbers) > 3:
+        elif _looks_like_data(cells, within_data=bool(points)):
             raise TaptoneError(
                 f"{path}, line {line}: {row[:40]!r} is not a frequency, a level and perhaps a phase. "
                 "Correct it; with decimal commas, part the columns by tabs or semicolons."
@@ -80,6 +80,21 @@ def curve_text(curve: Curve, title: str) -> str:
     """The form that REW imports as a frequency response."""
     rows = (f"{hz:.3f} {db:.3f}" for hz, db in zip(curve.frequencies_hz, curve.levels_db, strict=True))
     return "\n".join([f"* {' '.join(title.split())}", "* Freq(Hz) SPL(dB)", *rows, ""])
+
+
+def _leading_numbers(cells: list[str]) -> list[float]:
+    numbers = []
+    for number in map(parse_number, cells):
+        if number is None:
+            break
+        numbers.append(number)
+    return numbers
+
+
+def _looks_like_data(cells: list[str], within_data: bool) -> bool:
+    """Above the data, a title or a sensitivity may hold one number; among it, no other line should."""
+    count = sum(bool(NUMBER_LIKE.match(cell)) for cell in cells[:2])
+    return count >= (1 if within_data else 2)
 
 
 def _cells(row: str) -> list[str]:

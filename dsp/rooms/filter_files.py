@@ -30,7 +30,7 @@ MOST_BANDS = 64
 LARGEST_GAIN_DB = 40.0
 LARGEST_PREAMP_DB = 120.0
 
-COMMAND = re.compile(r"[\s\"]*([a-z]+)\s*\d*\s*:(.*)")
+COMMAND = re.compile(r"([a-z]{1,12})\s{0,4}\d{0,4}\s{0,4}:(.*)")
 SETTING = re.compile(r"(fc|gain|q)\s+([^\sa-z]+)\s*(khz|hz|db)?\s*")
 
 
@@ -41,7 +41,7 @@ def read_correction(path: Path) -> Correction:
     points: list[tuple[int, float, float]] = []
     preamp_db = 0.0
     for line, content in enumerate(text.splitlines(), start=1):
-        if not (found := COMMAND.match(content.partition("#")[0])):
+        if not (found := COMMAND.search(content.partition("#")[0])):
             continue
         command, arguments = found[1], found[2].strip(' \t\xa0",;')
         try:

@@ -33,7 +33,9 @@ MODAL_LIMIT_HZ = (300.0, 600.0)  # above this, fine detail belongs to one seat o
 CUT_Q_LIMITS = (0.5, 16.0)
 LARGEST_BOOST_Q = 4.0  # a narrower boost rings audibly
 OVERSHOOT_WEIGHT = 10.0
-WORTHWHILE_DB = 0.03  # a band must lower the RMS error by this much
+CLOSE_ENOUGH_DB = 0.15
+WORTHWHILE_SHARE = 0.02  # of the RMS error, which a further band must remove
+BROAD_POINTS = 17  # a third of an octave of the fit's grid
 
 
 @dataclass(frozen=True)
@@ -85,14 +87,13 @@ def fit_equaliser(measured: Curve, target: Curve, limits: FitLimits) -> Correcti
     wanted_db, ceiling_db = _wanted_gains_db(measured, target, limits)
     fit = _PeakFit(wanted_db, ceiling_db, limits)
     peaks = np.empty((0, 3))
-    while len(peaks) < limits.most_bands:
-        trials = (fit.refined(np.vstack([peaks, guess])) for guess in fit.next_peaks(peaks))
-        better = next(
-            (trial for trial in trials if fit.error_db(trial) < fit.error_db(peaks) - WORTHWHILE_DB), None
+    while len(peaks) < limits.most_bands and (error_db := fit.error_db(peaks)) > CLOSE_ENOUGH_DB:
+        best = min(
+            (fit.refined(np.vstack([peaks, guess])) for guess in fit.next_peaks(peaks)), key=fit.error_db
         )
-        if better is None:
+        if fit.error_db(best) > (1 - WORTHWHILE_SHARE) * error_db:
             break
-        peaks = better
+        peaks = best
     if not len(peaks):
         raise TaptoneError(
             "The response already follows the target, or misses it only in nulls. Leave it as it is."
@@ -139,10 +140,13 @@ class _PeakFit:
         return float(np.sqrt(2 * np.mean(self._residuals(peaks) ** 2)))
 
     def next_peaks(self, peaks: Floats) -> list[Floats]:
-        """A cut and a boost, each where it is most needed, the more needed first."""
+        """A narrow cut, a broad cut and a broad boost, each where it is most needed."""
         left_db = self.wanted_db - self._gains_db(peaks)
-        places = sorted((np.argmin(left_db), np.argmax(left_db)), key=lambda place: -abs(left_db[place]))
-        return [np.array([np.log(self.frequencies_hz[place]), left_db[place], np.log(4)]) for place in places]
+        broad_db = np.convolve(left_db, np.full(BROAD_POINTS, 1 / BROAD_POINTS), mode="same")
+        guesses = ((np.argmin(left_db), 6), (np.argmin(broad_db), 2), (np.argmax(broad_db), 2))
+        return [
+            np.array([np.log(self.frequencies_hz[place]), left_db[place], np.log(q)]) for place, q in guesses
+        ]
 
     def refined(self, peaks: Floats) -> Floats:
         from scipy.optimize import least_squares

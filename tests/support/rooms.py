@@ -1,9 +1,13 @@
 """Rooms whose answers are known, and a way to put one between Taptone's output and its input."""
 
+import csv
+
 import numpy as np
 from scipy import signal
 
 from taptone.dsp.audio import Sound
+from taptone.dsp.files.sounds import read_sound
+from taptone.dsp.rooms.acoustics import measure_acoustics
 from taptone.dsp.rooms.curves import frequency_response
 from taptone.dsp.rooms.design import RoomDesign
 from taptone.dsp.rooms.simulation import simulate_room
@@ -19,6 +23,16 @@ def decaying_noise(reverberation_s, noise_db=-200.0, duration_s=None, rate=RATE,
     times_s = np.arange(round((duration_s or 2 * reverberation_s) * rate)) / rate
     decay = rng.standard_normal(len(times_s)) * 10 ** (-3 * times_s / reverberation_s)
     return Sound(decay + 10 ** (noise_db / 20) * rng.standard_normal(len(times_s)), rate)
+
+
+def decaying_tones(reverberation_s, noise_db):
+    """One tone in each octave: unlike noise, its decay has no chance part."""
+    times_s = np.arange(round(2 * reverberation_s * RATE)) / RATE
+    tones = sum(
+        np.sqrt(2 * hz / 24_000 * 0.707) * np.sin(2 * np.pi * hz * times_s) for hz in 125 * 2 ** np.arange(7)
+    )
+    noise = np.random.default_rng(0).standard_normal(len(times_s)) * 10 ** (noise_db / 20)
+    return Sound(tones * 10 ** (-3 * times_s / reverberation_s) + noise, RATE)
 
 
 def plain_room(reverberation_s=0.5, rate=RATE):
@@ -47,6 +61,21 @@ def response_error_db(measured, true, band_hz=(50, 16_000)):
     """The largest difference between a measured `Sound` and a true response, in third octaves."""
     curves = (frequency_response(one, measured.sample_rate, 1 / 3) for one in (measured.samples[:, 0], true))
     return np.abs(np.subtract(*(curve.within(band_hz) for curve in curves))).max()
+
+
+def beside_pyrato(data):
+    """(within 5 % or 1 dB, ours, pyrato's) for each of pyrato's unflagged values from 500 Hz up."""
+    with (data / "rooms/pyrato_values.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if not row["flags"] and row["band_hz"].isdigit()]
+    names = {row["file"] for row in rows}
+    bands = {name: measure_acoustics(read_sound(data / "rooms" / name)).bands for name in names}
+    compared = {}
+    for row in filter(lambda row: int(row["band_hz"]) >= 500, rows):
+        for key in ("EDT_s", "T20_s", "T30_s", "C50_db", "C80_db"):
+            ours, theirs = bands[row["file"]][int(row["band_hz"])].values[key.lower()], float(row[key])
+            agrees = ours is not None and abs(ours - theirs) <= (0.05 * theirs if key.endswith("_s") else 1)
+            compared[row["file"], row["band_hz"], key] = (agrees, ours, theirs)
+    return compared
 
 
 def patched_room(server, response):

@@ -1,4 +1,4 @@
-"""The Correct page: fit an EQ to the measurements or load one for headphones, and compare with and without."""
+"""The Correct page: fit an EQ to the room or load one for headphones, and compare with and without."""
 
 from dataclasses import replace
 from pathlib import Path

@@ -43,7 +43,7 @@ class Measurer(QObject):
     def listen(
         self, title: str, work: Callable[[Progress], Result], on_done: Callable[[Result], object]
     ) -> None:
-        """Start work that plays or records, unless some is under way. `title` says what the user should do."""
+        """Start work that plays or records, unless some is under way. `title` tells the user what to do."""
         if self.busy:
             return
 

@@ -1,4 +1,3 @@
-import csv
 import json
 
 import numpy as np
@@ -7,22 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal
 
-from support.rooms import RATE, decaying_noise
+from support.rooms import RATE, beside_pyrato, decaying_noise, decaying_tones
 from taptone.dsp.audio import Sound
 from taptone.dsp.errors import TaptoneError
-from taptone.dsp.files.sounds import read_sound
 from taptone.dsp.rooms.acoustics import measure_acoustics
 from taptone.dsp.rooms.bands import Band
-
-
-def decaying_tones(reverberation_s, noise_db):
-    """One tone in each octave: unlike noise, its decay has no chance part."""
-    times_s = np.arange(round(2 * reverberation_s * RATE)) / RATE
-    tones = sum(
-        np.sqrt(2 * hz / 24_000 * 0.707) * np.sin(2 * np.pi * hz * times_s) for hz in 125 * 2 ** np.arange(7)
-    )
-    noise = np.random.default_rng(0).standard_normal(len(times_s)) * 10 ** (noise_db / 20)
-    return Sound(tones * 10 ** (-3 * times_s / reverberation_s) + noise, RATE)
 
 
 @pytest.mark.parametrize("reverberation_s", [0.3, 1.0, 4.0])
@@ -116,17 +104,6 @@ def test_interaural_correlation_is_one_for_a_delayed_copy_and_low_for_unrelated_
 
 
 def test_measured_rooms_agree_with_pyrato(data):
-    with (data / "rooms/pyrato_values.csv").open() as file:
-        rows = [row for row in csv.DictReader(file) if not row["flags"] and row["band_hz"].isdigit()]
-    measured = {
-        name: measure_acoustics(read_sound(data / "rooms" / name)) for name in {row["file"] for row in rows}
-    }
-    agreed = [
-        measured[row["file"]].bands[int(row["band_hz"])].values[key.lower()]
-        == pytest.approx(float(row[key]), **({"rel": 0.05} if key.endswith("_s") else {"abs": 1}))
-        for row in rows
-        if int(row["band_hz"]) >= 500
-        for key in ("EDT_s", "T20_s", "T30_s", "C50_db", "C80_db")
-    ]
+    agreed = [agrees for agrees, *_ in beside_pyrato(data).values()]
     assert len(agreed) > 400
     assert np.mean(agreed) >= 0.97
