@@ -9,7 +9,7 @@ import numpy as np
 from taptone.dsp.analysis.listener import TAPS, Listener
 from taptone.dsp.analysis.offline import Playback, SeriesSink, listen
 from taptone.dsp.analysis.report import Report
-from taptone.dsp.audio import Audio, Sound
+from taptone.dsp.audio import ANALYSIS_RATE, Audio, Sound, mixdown, repaired
 from taptone.dsp.descriptors.calibration import UNCALIBRATED, Calibration
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.files.sounds import SoundReader
@@ -19,6 +19,8 @@ from taptone.presets.materials import load_material_model
 from taptone.presets.rooms.library import load_room
 
 BLOCK_S = 2
+CANCELLED_SHARE = 0.01
+"""Channels whose mean has less than this share of their power are out of phase."""
 
 
 def analyze(
@@ -62,7 +64,7 @@ def analyze(
         category=listener.category.summary(),
         descriptors=bank.summary(),
         impacts=impacts,
-        messages=bank.take_messages(),
+        messages=feed.warnings() + bank.take_messages(),
     )
 
 
@@ -79,18 +81,27 @@ class _Feed:
         self._source = source
         self._channels = slice(None) if channel is None else slice(channel - 1, channel)
         self._progress = progress
+        self._channel_energy = self._mean_energy = 0.0
 
     def __iter__(self) -> Iterator[Audio]:
         claimed_frames = max(1.0, self._source.duration_s * self._source.sample_rate)
         for block in self._blocks():
             self.frames += len(block)
-            yield np.ascontiguousarray(block[:, self._channels])
+            chosen = repaired(np.ascontiguousarray(block[:, self._channels]))
+            mean = mixdown(chosen)
+            self._channel_energy += float(np.vdot(chosen, chosen)) / chosen.shape[1]
+            self._mean_energy += float(np.vdot(mean, mean))
+            yield chosen
             self._progress(min(1.0, self.frames / claimed_frames))
         if not self.frames:
             raise TaptoneError(f"{self.name} holds no samples. Record or export it again.")
 
+    def warnings(self) -> list[str]:
+        cancelled = self._mean_energy < CANCELLED_SHARE * self._channel_energy
+        return ["The channels cancel when averaged. Pick one with --channel."] if cancelled else []
+
     def _blocks(self) -> Iterator[Audio]:
-        source, size = self._source, BLOCK_S * min(self._source.sample_rate, 48_000)
+        source, size = self._source, BLOCK_S * min(self._source.sample_rate, ANALYSIS_RATE)
         if isinstance(source, SoundReader):
             return source.blocks(size)
         return (source.samples[start : start + size] for start in range(0, source.frames, size))

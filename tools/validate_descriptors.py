@@ -60,12 +60,10 @@ def main():
     )
 
     errors = np.abs(list(standards.sharpness_errors(folder).values()))
-    print(
-        f"Sharpness: {np.sum(errors <= 1)} of {len(errors)} inside; the worst uses {errors.max():.0%} of its tolerance."
-    )
-    print(
-        f"Roughness at the reference: {standards.our_roughness(standards.tone(1000, modulation_hz=70)):.3f} asper.\n"
-    )
+    print(f"Sharpness: {np.sum(errors <= 1)} of {len(errors)} signals inside the tolerance.")
+    print(f"The worst uses {errors.max():.0%} of it.")
+    reference = standards.our_roughness(standards.tone(1000, modulation_hz=70))
+    print(f"Roughness at the reference: {reference:.3f} asper.\n")
     models = {"Taptone": standards.our_roughness} | (
         {"MoSQITo": mosqito_roughness} if arguments.mosqito else {}
     )

@@ -92,7 +92,7 @@ class SoundFigure:
                 peaks.times_s, peaks.values, linewidth=1.2, marker="." if len(peaks.times_s) < 20 else ""
             )
             if np.nanmin(peaks.values) >= 0:
-                axes.set_ylim(0, 1.1 * np.nanmax(peaks.values) or 1)
+                axes.set_ylim(0, 1.1 * float(np.nanmax(peaks.values)) or 1)
         else:
             reason = report.descriptors.reasons.get(strip.key, "the sound is too short")
             axes.text(0.5, 0.5, f"Not measured: {reason}", ha="center", va="center", transform=axes.transAxes)

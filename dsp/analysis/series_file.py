@@ -47,7 +47,7 @@ class Grid:
 
     def _rows_until(self, end_s: float) -> Floats:
         end_row = int((end_s + SAME_TIME_S) / self._step_s) + 1 if end_s >= 0 else 0
-        times_s = np.arange(self._next_row, end_row) * self._step_s
+        times_s = np.arange(self._next_row, end_row, dtype=np.float64) * self._step_s
         self._next_row += len(times_s)
         return np.column_stack([times_s, *(self._read(key, times_s) for key in self._held)])
 

@@ -52,7 +52,7 @@ def noise_floor(powers: Values) -> Floats:
     mirrored = np.pad(powers, ((0, 0), (FLOOR_BINS // 2, FLOOR_BINS // 2)), mode="reflect")
     neighbourhoods = sliding_window_view(mirrored, FLOOR_BINS, axis=1)[:, ::FLOOR_STRIDE]
     medians = np.sort(neighbourhoods)[..., FLOOR_BINS // 2]
-    return MEAN_PER_MEDIAN * np.array([np.interp(bins, bins[::FLOOR_STRIDE], frame) for frame in medians])
+    return np.array([np.interp(bins, bins[::FLOOR_STRIDE], MEAN_PER_MEDIAN * frame) for frame in medians])
 
 
 def _with_lobes(peaks: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -53,7 +53,7 @@ class LevelMeter:
         self._samples = 0
 
     def process(self, samples: Floats) -> Series:
-        self._energy += samples @ samples
+        self._energy += float(samples @ samples)
         self._samples += len(samples)
         frames = self._framer.push(samples)
         powers = np.vecdot(frames.values, frames.values) / LEVEL_FRAME

@@ -13,7 +13,7 @@ from taptone.dsp.audio import Floats
 from taptone.dsp.descriptors.analyzer import Analyzer, Block, Context
 from taptone.dsp.descriptors.declaration import Descriptor
 from taptone.dsp.descriptors.hearing import roughness_tables as tables
-from taptone.dsp.descriptors.series import Histogram, Series, ratio
+from taptone.dsp.descriptors.series import Histogram, Series, Values, ratio
 from taptone.dsp.descriptors.spectra import FINE, Stft
 from taptone.dsp.kernels.compile import kernel
 
@@ -23,7 +23,7 @@ ROUGHNESS = Descriptor(
 )  # fmt: skip
 
 
-def _curve(points: Sequence[tuple[float, float]], at: Floats) -> Floats:
+def _curve(points: Sequence[tuple[float, float]], at: Values) -> Floats:
     return np.asarray(np.interp(at, *np.transpose(points)))
 
 
@@ -100,7 +100,7 @@ def envelope_spectra(spectrum: NDArray[np.complex128]) -> NDArray[np.complex64]:
     """The spectrum of each channel's envelope at MODULATION_HZ. Its first bin is the envelope's mean."""
     channels = np.zeros((CHANNELS, ENVELOPE_POINTS), dtype=np.complex64)
     _excite(spectrum, channels)
-    envelopes = np.abs(np.fft.ifft(channels, out=channels))
+    envelopes = np.abs(np.fft.ifft(channels))
     return np.asarray(np.fft.rfft(envelopes, norm="forward")[:, : len(MODULATION_HZ)])
 
 

@@ -87,5 +87,6 @@ class Stft(Stage[Spectra]):
     def process(self, block: Block) -> Spectra:
         resolution = self._resolution
         frames = block.frames(resolution.length, resolution.hop, pad_short=resolution.pad_short)
-        bins = np.fft.rfft(frames.values * resolution.window, norm="forward")
+        # With its default scaling numpy would work in double precision, at half the speed.
+        bins = np.asarray(np.fft.rfft(frames.values * resolution.window, norm="forward"), dtype=np.complex64)
         return Spectra(resolution, frames.times_s, bins[:, : len(resolution.frequencies_hz)])

@@ -32,7 +32,7 @@ _BLEND = (_ROW_BINS[:_LOW_ROWS] % 1).astype(np.float32)
 
 
 def _levels(amplitudes: Values) -> Values:
-    return np.maximum(to_db(amplitudes), FLOOR_DB, dtype=np.float32)
+    return np.asarray(np.maximum(to_db(amplitudes), FLOOR_DB), dtype=np.float32)
 
 
 class SpectrumView(Analyzer):

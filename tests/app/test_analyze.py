@@ -98,6 +98,12 @@ def test_one_channel_can_be_picked(taptone):
     assert record["descriptors"] == {"spectral_centroid_hz": pytest.approx(3000, rel=0.01)}
 
 
+def test_channels_that_cancel_are_pointed_out(taptone):
+    path = write("stereo.wav", np.column_stack([tone(500), -tone(500)]))
+    assert "--channel" in taptone("analyze", path).err
+    assert taptone("analyze", path, "--channel", 1).err == ""
+
+
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_bad_file_does_not_stop_the_others_and_order_is_kept(taptone, jobs):
     good = [write(f"set/{name}.wav", tone(1000, duration_s=0.3)) for name in "ac"]

@@ -59,7 +59,7 @@ def columns(path):
 
 @dataclass
 class LoudnessCase:
-    """`outside` counts the points of the specific loudness, or of the curve over time, beyond the tolerance."""
+    """`outside` counts the points of the pattern, or of the curve over time, beyond the tolerance."""
 
     signal: str
     description: str

@@ -18,7 +18,6 @@ BARK = np.arange(1, 241) * BARK_STEP
 """Where specific loudness is sampled."""
 
 CRITICAL_BANDS = len(UPPER_EDGES_BARK)
-POINTS = len(BARK)
 
 
 def _intensity(level_db: Floats) -> Floats:
@@ -107,15 +106,18 @@ def _trace_pattern(core: Floats, pattern: Floats) -> float:
 
 
 @kernel
-def add_slopes(cores: Floats, sampled: NDArray[np.bool_]) -> tuple[Floats, Floats]:
-    """Total loudness in sone of every frame, and specific loudness of the frames that `sampled` marks."""
-    totals = np.empty(len(cores))
-    patterns = np.empty((np.count_nonzero(sampled), POINTS))
+def _trace_patterns(cores: Floats, sampled: NDArray[np.bool_], totals: Floats, patterns: Floats) -> None:
     no_pattern = np.empty(0)
     row = 0
     for frame in range(len(cores)):
         totals[frame] = _trace_pattern(cores[frame], patterns[row] if sampled[frame] else no_pattern)
         row += sampled[frame]
+
+
+def add_slopes(cores: Floats, sampled: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+    """Total loudness in sone of every frame, and specific loudness of the frames that `sampled` marks."""
+    totals, patterns = np.empty(len(cores)), np.empty((np.count_nonzero(sampled), len(BARK)))
+    _trace_patterns(cores, sampled, totals, patterns)
     return totals, patterns
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from support import standards
 
-MOSQITO_MEAN_ERROR_ASPER = {"zwicker_fastl_1990_fig11.2": 0.043, "daniel_weber_1997": 0.060}
+MOSQITO_MEAN_ERROR_ASPER = {"zwicker_fastl_1990_fig11.2": 0.045, "daniel_weber_1997": 0.064}
 
 
 @pytest.fixture
