@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import scipy.fft
-
 from taptone.dsp.audio import Mono
 from taptone.dsp.material.adaptation import RoomEstimate
 from taptone.dsp.material.model import MaterialModel
 from taptone.dsp.progress import Progress, unwatched
-from taptone.dsp.strikes.cutting import FULL_LENGTH
 from taptone.dsp.strikes.recording import Recording
 from taptone.dsp.synthesis.modes import Modes
-from taptone.dsp.synthesis.render import render_modes
+from taptone.dsp.synthesis.render import opening_in_room, render_modes
 from taptone.dsp.verdict import Verdict
 
 HEARD_S = 1.1
@@ -34,15 +31,12 @@ def audition(
 ) -> list[Audition]:
     """Judge each strike afresh. `response` is a room's, which the model allows for if it is to `adapt`."""
     estimate = RoomEstimate.of_response(response) if adapt and response is not None else None
-    size = 3 * FULL_LENGTH
-    transfer = None if response is None else scipy.fft.rfft(response[:FULL_LENGTH], size)
     auditions = []
     for index, strike in enumerate(strikes):
         progress(index / len(strikes))
         dry = render_modes(strike, duration_s=HEARD_S).samples[:, 0]
         in_room = None
-        if transfer is not None:
-            wet = scipy.fft.irfft(scipy.fft.rfft(dry, size) * transfer, size)[: len(dry)]
-            in_room = model.judge(Recording.of(wet), estimate)
+        if response is not None:
+            in_room = model.judge(Recording.of(opening_in_room(dry, response[:, None])[:, 0]), estimate)
         auditions.append(Audition(model.judge(Recording.of(dry)), in_room))
     return auditions

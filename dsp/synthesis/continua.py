@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from taptone.dsp.audio import ANALYSIS_RATE, Audio, Sound, from_db
-from taptone.dsp.convolution.offline import convolve
 from taptone.dsp.synthesis.morph import morph
 from taptone.dsp.synthesis.objects import ModalObject
-from taptone.dsp.synthesis.render import falling_ramp, render_modes
+from taptone.dsp.synthesis.render import falling_ramp, opening_in_room, render_modes
 
 STEPS = 21
 """An original and the 20 morphs that lead to the next one."""
@@ -77,7 +76,7 @@ def render_stimulus(
     """
     samples = render_modes(stimulus.object().strike(), sample_rate, DURATION_S).samples
     if response is not None:
-        samples = convolve(samples, response[: len(samples)])[: len(samples)]
+        samples = opening_in_room(samples[:, 0], response)
     fade = falling_ramp(round(FADE_S * sample_rate))
     samples[-len(fade) :] *= fade[:, np.newaxis]
     return Sound(samples * (from_db(FAST_LEVEL_DB) / greatest_fast_rms(samples, sample_rate)), sample_rate)

@@ -1,8 +1,9 @@
 """Turn a strike into a sound, with the resonators that the live voices use."""
 
 import numpy as np
+import scipy.fft
 
-from taptone.dsp.audio import ANALYSIS_RATE, Mono, Sound
+from taptone.dsp.audio import ANALYSIS_RATE, Audio, Mono, Sound
 from taptone.dsp.synthesis.modes import Modes
 from taptone.dsp.synthesis.resonators import BANK_SHAPE, excite, ring
 
@@ -31,6 +32,16 @@ def render_modes(modes: Modes, sample_rate: int = ANALYSIS_RATE, duration_s: flo
         fade = falling_ramp(round(CLOSING_FADE_S * sample_rate))
         samples[-len(fade) :] *= fade
     return Sound(samples[:, np.newaxis], sample_rate)
+
+
+def opening_in_room(dry: Mono, response: Audio) -> Audio:
+    """Return a short sound in a room, cut to its own length. One transform beats planning a convolver."""
+    paths = response[: len(dry)].T
+    if len(paths) == 4:  # true stereo: a mono sound feeds both of its inputs
+        paths = paths[:2] + paths[2:]
+    size = scipy.fft.next_fast_len(len(dry) + paths.shape[1], real=True)
+    wet = scipy.fft.irfft(scipy.fft.rfft(dry, size) * scipy.fft.rfft(paths, size), size)
+    return np.ascontiguousarray(wet[:, : len(dry)].T, dtype=np.float32)
 
 
 def falling_ramp(frames: int) -> Mono:

@@ -4,13 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from taptone.dsp.audio import to_db
+from taptone.dsp.convolution.offline import convolve
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.strikes.recording import Recording
 from taptone.dsp.synthesis.capture import capture_object
 from taptone.dsp.synthesis.modes import MAX_MODES, Modes
 from taptone.dsp.synthesis.morph import morph
 from taptone.dsp.synthesis.objects import Contact, ModalObject
-from taptone.dsp.synthesis.render import render_modes
+from taptone.dsp.synthesis.render import opening_in_room, render_modes
 from taptone.dsp.synthesis.shapes import bar
 from taptone.dsp.synthesis.sustained import horn, motor
 from taptone.presets.objects.library import load_object
@@ -55,6 +56,15 @@ def test_a_strike_that_outlasts_the_limit_ends_in_a_fade():
     sound = render_modes(BELL.damped(0.05).strike())
     assert sound.duration_s == 6
     assert np.abs(sound.samples[-20:]).max() < 1e-3 * np.abs(sound.samples[-4800:]).max()
+
+
+@pytest.mark.parametrize("channels", [1, 2, 4])
+def test_the_opening_in_a_room_is_what_the_convolver_gives(channels):
+    dry = render_modes(BELL.strike(), duration_s=0.1).samples
+    response = np.random.default_rng(0).normal(0, 0.01, (9000, channels)).astype(np.float32)
+    np.testing.assert_allclose(
+        opening_in_room(dry[:, 0], response), convolve(dry, response)[:4800], atol=1e-5
+    )
 
 
 def test_faster_blows_are_louder_and_brighter_and_felt_is_duller():
