@@ -92,14 +92,24 @@ def colour(name: str, opacity: float = 1.0) -> QColor:
     return result
 
 
+def text_colour(name: str) -> QColor:
+    """The named colour for letters. Materials' own colours are too pale to read on white."""
+    return colour(name).darker(140 if current().name == "light" and name in MATERIAL_COLOURS else 100)
+
+
+def ink_on(name: str) -> QColor:
+    """A colour for text that is written on the named one."""
+    return QColor(THEMES["dark"]["background" if colour(name).lightnessF() > 0.42 else "text"])
+
+
 def series(index: int) -> str:
     """The colour of the index-th of several curves that have no colour of their own."""
     return SERIES_COLOURS[index % len(SERIES_COLOURS)]
 
 
-def class_colour(label: str) -> str:
+def class_colour(label: str, otherwise: str = "muted") -> str:
     """A material's fixed colour. Verdicts that name no one material are neutral."""
-    return label if label in MATERIAL_COLOURS else "muted"
+    return label if label in MATERIAL_COLOURS else otherwise
 
 
 def font(size_px: int, bold: bool = False) -> QFont:

@@ -7,7 +7,6 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from taptone.dsp.verdict import MATERIALS
 from taptone.ui import theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -61,7 +60,7 @@ class ProbabilityBars(QWidget):
             for index, (label, share) in enumerate(self.values.items()):
                 line = QRectF(0, index * self._row_height, self.width(), self._row_height)
                 track = QRectF(label_width + gap, line.center().y() - thickness / 2, track_width, thickness)
-                draw_bar(painter, track, share, label if label in MATERIALS else theme.series(index))
+                draw_bar(painter, track, share, theme.class_colour(label, theme.series(index)))
                 if label in self._ticks:
                     x = track.left() + (track.width() - 2) * self._ticks[label]
                     painter.fillRect(QRectF(x, track.top() - 3, 2, thickness + 6), theme.colour("dry"))

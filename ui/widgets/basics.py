@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QPalette
+from PySide6.QtGui import QFont, QPalette, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
@@ -25,7 +26,7 @@ GAP = 8
 STRETCH = None
 
 Role = Literal["body", "muted", "caption", "heading", "title", "value", "display"]
-ButtonKind = Literal["plain", "primary", "danger", "quiet", "segment"]
+ButtonKind = Literal["plain", "primary", "danger", "quiet", "small", "segment"]
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 Box = TypeVar("Box", bound=QBoxLayout)
 
@@ -57,19 +58,43 @@ class Text(QLabel):
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setWordWrap(wrap)
         self.setText(text)
+        self._colour = ""
         self.set_colour(colour)
         theme.current().changed.connect(self._recolour)
 
     def set_colour(self, name: str | None) -> None:
         """Use a named colour, or with None the one that belongs to the role."""
-        self._colour = name or self._usual_colour
-        self._recolour()
+        if (wanted := name or self._usual_colour) != self._colour:
+            self._colour = wanted
+            self._recolour()
 
     def _recolour(self) -> None:
         palette = QPalette()
         for role in (QPalette.ColorRole.WindowText, QPalette.ColorRole.Text):
-            palette.setColor(role, theme.colour(self._colour))
+            palette.setColor(role, theme.text_colour(self._colour))
         self.setPalette(palette)
+
+
+class Line(Text):
+    """One line that takes the width it is given, and ends in an ellipsis if that is too little."""
+
+    def __init__(self, text: str = "", role: Role = "body", colour: str | None = None) -> None:
+        super().__init__(role=role, colour=colour)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.full_text = ""
+        self.set_text(text)
+
+    def set_text(self, text: str) -> None:
+        self.full_text = text
+        self.setText(elided(self, text, self.width()))
+        self.setToolTip("" if self.text() == text else tooltip(text))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.set_text(self.full_text)
+
+
+def elided(widget: QWidget, text: str, width: int) -> str:
+    return widget.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width)
 
 
 def tooltip(text: str) -> str:

@@ -39,6 +39,7 @@ def control_button(
     """A button that runs an action, or that stays down while a switch is on."""
     control = instrument.controls[key]
     widget = button(label or control.label, kind=kind)
+    widget.setAccessibleName(control.label)
     if isinstance(control, controls.Switch):
         _bind_switch(widget, instrument, control)
     else:

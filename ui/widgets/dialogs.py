@@ -1,14 +1,20 @@
 """Questions for the user. Each returns at once and calls back, so that drawing and keys carry on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
 
+from taptone.dsp.files.sounds import SOUND_SUFFIXES
 from taptone.ui.widgets.basics import STRETCH, Item, Text, button, column, row
 
-SOUND_FILES = "Sounds (*.wav *.flac *.aif *.aiff *.ogg *.opus *.mp3 *.m4a *.caf *.w64);;All files (*)"
+
+def file_filter(description: str, suffixes: Iterable[str]) -> str:
+    return f"{description} ({' '.join(f'*{suffix}' for suffix in sorted(suffixes))});;All files (*)"
+
+
+SOUND_FILES = file_filter("Sounds", SOUND_SUFFIXES)
 
 
 def ask_open(parent: QWidget, title: str, name_filter: str, on_path: Callable[[Path], object]) -> QFileDialog:
@@ -68,9 +74,12 @@ def ask(parent: QWidget, title: str, verb: str, *items: Item) -> QDialog:
     return dialog
 
 
-def open_dialog(dialog: QDialog) -> None:
+def open_dialog(dialog: QDialog, modal: bool = True) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.open()
+    if modal:
+        dialog.open()
+    else:
+        dialog.show()
 
 
 def _open_file_dialog(dialog: QFileDialog, on_path: Callable[[Path], object]) -> QFileDialog:

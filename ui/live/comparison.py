@@ -1,0 +1,140 @@
+"""The selected strike in every room, side by side. A click plays it there."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QStackedWidget
+
+from taptone.dsp.analysis.replay import PICTURE_S, Hearing, hear_in_room
+from taptone.dsp.audio import ANALYSIS_RATE
+from taptone.dsp.progress import Progress
+from taptone.presets.rooms.library import RoomEntry, list_rooms, load_room
+from taptone.ui import theme
+from taptone.ui.live.attention import Attention
+from taptone.ui.live.page import HOW_TO_STRIKE, Page
+from taptone.ui.live.rooms import NO_ROOM
+from taptone.ui.live.spectrogram import image_of, pixels_of, shades_of
+from taptone.ui.live.wording import HIDDEN, summary
+from taptone.ui.tasks import Task
+from taptone.ui.widgets.bars import LEFT
+from taptone.ui.widgets.basics import EmptyState, Line, clear_layout, column, elided, panel, scrolling
+from taptone.ui.widgets.export import Exportable, offer_export
+
+if TYPE_CHECKING:
+    from taptone.ui.shell.window import Shell
+
+COLUMNS = 6
+LINE_PX = 18
+ADVICE = f"Click to listen. Each picture shows {PICTURE_S:g} s across, and 40 Hz to 20 kHz upwards."
+
+
+class Cell(QAbstractButton):
+    def __init__(self, attention: Attention, room: RoomEntry) -> None:
+        super().__init__()
+        self.room = room
+        self.hearing: Hearing | None = None
+        self._attention = attention
+        self.setText(room.label)
+        self.setFont(theme.font(11))
+        self.setMinimumSize(60, 78)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.clicked.connect(self._play)
+
+    def set_hearing(self, hearing: Hearing | None) -> None:
+        self.hearing = hearing
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        face = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        picture = face.adjusted(1, LINE_PX, -1, -LINE_PX)
+        with QPainter(self) as painter:
+            painter.setRenderHints(
+                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+            )
+            painter.setPen(theme.colour("accent" if self.hasFocus() or self.isDown() else "line"))
+            painter.setBrush(theme.colour("raised"))
+            painter.drawRoundedRect(face, 6, 6)
+            self._write(painter, face.top(), self.room.label, "muted")
+            if self.hearing is not None:
+                pixels = pixels_of(shades_of(self.hearing.spectrogram))
+                painter.drawImage(
+                    picture,
+                    image_of(pixels).scaled(
+                        (picture.size() * self.devicePixelRatio()).toSize(),
+                        mode=Qt.TransformationMode.SmoothTransformation,
+                    ),
+                )
+                verdict, hidden = self.hearing.verdict, self._attention.hidden
+                colour = "text" if hidden else theme.class_colour(verdict.label, "text")
+                painter.setFont(theme.font(11, bold=True))
+                self._write(painter, picture.bottom(), HIDDEN if hidden else summary(verdict), colour)
+
+    def _write(self, painter: QPainter, top: float, text: str, colour: str) -> None:
+        painter.setPen(theme.text_colour(colour))
+        painter.drawText(
+            QRectF(6, top, self.width() - 8, LINE_PX), LEFT, elided(self, text, self.width() - 12)
+        )
+
+    def _play(self) -> None:
+        if self.hearing is not None:
+            self._attention.play(self.hearing.sound)
+
+
+class ComparisonPage(Page, Exportable):
+    _heard = Signal(object, int, object)
+
+    def __init__(self, shell: "Shell", attention: Attention) -> None:
+        super().__init__(attention)
+        self._shell = shell
+        self.cells: list[Cell] = []
+        self._subject: object = None
+        self._task: Task | None = None
+        self._grid = QGridLayout()
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._either = QStackedWidget()
+        self._either.addWidget(EmptyState("No strike to compare", HOW_TO_STRIKE))
+        self._either.addWidget(panel(column((scrolling(self._grid), 1), Line(ADVICE, "caption"), spacing=4)))
+        self.setLayout(column(self._either))
+        self.setAccessibleName("One strike in every room")
+        self._heard.connect(self._fill_cell)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        offer_export(self, event.globalPos())
+
+    def show_strike(self) -> None:
+        self._either.setCurrentIndex(self.attention.strike is not None)
+        self.update()
+
+    def advance(self) -> None:
+        strike, instrument = self.attention.strike, self.attention.instrument
+        if strike is None or not strike.dry.final:
+            return
+        model, adapt, recording = instrument.model, instrument.adapts, strike.dry.recording
+        subject = (strike.strike_id, id(model), adapt, self._shell.view.room_list_version)
+        if subject == self._subject:
+            return
+        self._subject, rooms = subject, [NO_ROOM, *list_rooms()]
+
+        def compare(progress: Progress) -> None:
+            for index, room in enumerate(rooms):
+                progress(index / len(rooms))
+                response = None if room is NO_ROOM else load_room(room.name, ANALYSIS_RATE).response
+                self._heard.emit(subject, index, hear_in_room(recording, response, model, adapt))
+
+        self._lay_out(rooms)
+        if self._task is not None:
+            self._task.cancel()
+        self._task = self._shell.tasks.run("Comparing rooms", compare)
+
+    def _lay_out(self, rooms: list[RoomEntry]) -> None:
+        clear_layout(self._grid)
+        self.cells = [Cell(self.attention, room) for room in rooms]
+        for index, cell in enumerate(self.cells):
+            self._grid.addWidget(cell, *divmod(index, COLUMNS))
+
+    def _fill_cell(self, subject: object, index: int, hearing: Hearing) -> None:
+        if subject == self._subject:
+            self.cells[index].set_hearing(hearing)

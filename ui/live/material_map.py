@@ -1,0 +1,102 @@
+"""The material map: each class has a corner, and an arrow shows what the room did to the strike."""
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QContextMenuEvent, QPainter, QPaintEvent, QPen, QPolygonF, QRadialGradient
+
+from taptone.dsp.material.model import Position
+from taptone.realtime.history import HeardStrike
+from taptone.ui import theme
+from taptone.ui.live.attention import Attention, as_heard
+from taptone.ui.live.page import Page
+from taptone.ui.widgets.basics import elided
+from taptone.ui.widgets.export import Exportable, offer_export
+
+EARLIER_STRIKES = 24
+
+
+class MaterialMap(Page, Exportable):
+    def __init__(self, attention: Attention) -> None:
+        super().__init__(attention)
+        self.setAccessibleName("Material map")
+        self.setMinimumHeight(96)
+        self.set_text_size(11)
+
+    def set_text_size(self, text_px: int) -> None:
+        self._em = text_px
+        self.setFont(theme.font(text_px))
+
+    def show_strike(self) -> None:
+        self.update()
+
+    def point_of(self, position: Position) -> QPointF:
+        """Where a position is drawn. The map fills the widget, stretched by up to a half sideways."""
+        corners = self._anchors.values()
+        lowest = min(-0.5, *(y for _, y in corners))
+        area = QRectF(self.rect()).adjusted(2 * self._em, 1.9 * self._em, -2 * self._em, -1.9 * self._em)
+        y_scale = min(area.height() / (1 - lowest), area.width() / 1.75)
+        x_scale = min(1.5 * y_scale, area.width() / 2 / max(0.87, *(x for x, _ in corners)))
+        return area.center() + QPointF(position[0] * x_scale, ((1 + lowest) / 2 - position[1]) * y_scale)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        offer_export(self, event.globalPos())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint_ground(painter)
+            strike = self.attention.strike
+            if strike is None or self.attention.hidden:
+                return
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.colour("text", 0.3))
+            for earlier in filter(self._belongs, self.attention.strikes[-EARLIER_STRIKES:]):
+                painter.drawEllipse(self.point_of(as_heard(earlier).position), 0.2 * self._em, 0.2 * self._em)
+            if self._belongs(strike):
+                self._paint_strike(painter, strike)
+
+    @property
+    def _anchors(self) -> dict[str, Position]:
+        return self.attention.instrument.model.anchors
+
+    def _belongs(self, strike: HeardStrike) -> bool:
+        """Whether the strike was judged among the classes that the map now shows."""
+        return strike.dry.material.probabilities.keys() == self._anchors.keys()
+
+    def _paint_ground(self, painter: QPainter) -> None:
+        corners = {label: self.point_of(position) for label, position in self._anchors.items()}
+        outline, centre = QPolygonF(list(corners.values())), self.point_of((0, 0))
+        for index, (label, corner) in enumerate(corners.items()):
+            colour = theme.class_colour(label, theme.series(index))
+            glow = QRadialGradient(corner, 1.25 * QLineF(corner, centre).length())
+            glow.setStops([(0.0, theme.colour(colour, 0.5)), (1.0, theme.colour(colour, 0.0))])
+            painter.setPen(theme.colour("hover"))
+            painter.setBrush(glow)
+            painter.drawPolygon(outline)
+            painter.setPen(theme.colour("text"))
+            self._paint_name(painter, label, corner, above=corner.y() < centre.y())
+
+    def _paint_name(self, painter: QPainter, label: str, corner: QPointF, above: bool) -> None:
+        text = elided(self, label, self.width() // 3)
+        width = painter.fontMetrics().horizontalAdvance(text)
+        left = min(max(corner.x() - width / 2, 0), self.width() - width)
+        painter.drawText(QPointF(left, corner.y() + self._em * (-0.8 if above else 1.6)), text)
+
+    def _paint_strike(self, painter: QPainter, strike: HeardStrike) -> None:
+        radius, dry = 0.5 * self._em, self.point_of(strike.dry.position)
+        if strike.room is not None:
+            self._paint_arrow(painter, QLineF(dry, self.point_of(strike.room.position)), radius)
+        for impact in filter(None, (strike.dry, strike.room)):
+            size = radius * (1.25 if impact.tap == "dry" else 0.95)
+            painter.setPen(QPen(theme.colour("card"), 0.12 * self._em))
+            painter.setBrush(theme.colour(impact.tap))
+            painter.drawEllipse(self.point_of(impact.position), size, size)
+
+    def _paint_arrow(self, painter: QPainter, shaft: QLineF, radius: float) -> None:
+        if shaft.length() < 3 * radius:
+            return
+        shaft.setLength(shaft.length() - radius)
+        colour = theme.colour("text")
+        painter.setPen(QPen(colour, 0.3 * radius, c=Qt.PenCapStyle.RoundCap))
+        painter.drawLine(shaft)
+        for turn in (-150, 150):
+            painter.drawLine(QLineF.fromPolar(1.4 * radius, shaft.angle() + turn).translated(shaft.p2()))

@@ -1,0 +1,119 @@
+"""The list of rooms, and what was done to the response of the one in use."""
+
+import math
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from taptone.presets.rooms.library import DRY, RoomEntry, list_rooms, remove_room
+from taptone.ui import theme
+from taptone.ui.widgets.bars import LEFT, RIGHT
+from taptone.ui.widgets.basics import Card, Text, button, tooltip
+from taptone.ui.widgets.controls import follow, learnable
+from taptone.ui.widgets.dialogs import confirm
+
+if TYPE_CHECKING:
+    from taptone.ui.shell.window import Shell
+
+NO_ROOM = RoomEntry(DRY, "Dry", None, simulated=False, built_in=True, description="The sound as it comes.")
+ENTRY = Qt.ItemDataRole.UserRole
+ROW_HEIGHT = 25
+
+
+class RoomRow(QStyledItemDelegate):
+    """A room's name and its measured reverberation time."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        return QSize(0, ROW_HEIGHT)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        entry: RoomEntry = index.data(ENTRY)
+        chosen = bool(option.state & QStyle.StateFlag.State_Selected)
+        focused = bool(option.state & QStyle.StateFlag.State_HasFocus)
+        pointed = bool(option.state & QStyle.StateFlag.State_MouseOver)
+        face = QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(theme.colour("accent", float(focused)))
+        painter.setBrush(theme.colour("selected" if chosen else "raised" if pointed else "card"))
+        painter.drawRoundedRect(face, 6, 6)
+        line = face.adjusted(8, 0, -8, 0)
+        decay = "" if entry.t30_s is None else f"{entry.t30_s:.{1 + (entry.t30_s < 0.995)}f} s"
+        painter.setFont(theme.font(11))
+        painter.setPen(theme.colour("accent" if chosen else "muted"))
+        painter.drawText(line, RIGHT, decay)
+        width = math.floor(line.width()) - painter.fontMetrics().horizontalAdvance(decay) - 6
+        painter.setFont(theme.font(13))
+        painter.setPen(theme.colour("accent" if chosen else "text"))
+        painter.drawText(
+            line, LEFT, painter.fontMetrics().elidedText(entry.label, Qt.TextElideMode.ElideRight, width)
+        )
+
+
+class RoomsCard(Card):
+    def __init__(self, shell: "Shell") -> None:
+        self.list = QListWidget()
+        self.notes = Text(role="caption", wrap=True)
+        self.remove = button("Remove", self.ask_to_remove, "quiet", "Forget this room (Delete)")
+        add = button("Add…", shell.errands.ask_for_room, "quiet", "Or drop an impulse response on the window")
+        super().__init__("Rooms", (self.list, 1), self.notes, tools=[add])
+        self.body.addWidget(self.remove)
+        self._shell, self._engine = shell, shell.instrument.engine
+        self._entries: dict[str, RoomEntry] = {}
+        self._version = -1
+        self.list.setAccessibleName("Rooms")
+        self.list.setItemDelegate(RoomRow(self.list))
+        self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.list.setMinimumHeight(2 * ROW_HEIGHT)
+        self.list.currentRowChanged.connect(self._choose)
+        learnable(self.list, shell.instrument, "room")
+        follow(self, self._follow)
+
+    def ask_to_remove(self) -> None:
+        entry = self._entries.get(self._name, NO_ROOM)
+
+        def remove() -> None:
+            self._engine.set_room(None)
+            remove_room(entry.name)
+            self._shell.rooms_changed()
+
+        if not entry.built_in:
+            confirm(self, f"Remove {entry.label}? Taptone's copy of it is deleted.", "Remove", remove)
+
+    @property
+    def _name(self) -> str:
+        return str(self._engine.room_name or DRY)
+
+    def _choose(self, line: int) -> None:
+        if line >= 0:
+            name = list(self._entries)[line]
+            self._engine.set_room(None if name == DRY else name)
+
+    def _follow(self) -> None:
+        with QSignalBlocker(self.list):
+            if self._version != self._shell.view.room_list_version:
+                self._fill()
+            names = list(self._entries)
+            line = names.index(self._name) if self._name in names else -1
+            if line != self.list.currentRow():
+                self.list.setCurrentRow(line)
+        self.remove.setVisible(not self._entries.get(self._name, NO_ROOM).built_in)
+        self.notes.setText(self._describe_room())
+
+    def _fill(self) -> None:
+        self._version = self._shell.view.room_list_version
+        self._entries = {entry.name: entry for entry in (NO_ROOM, *list_rooms())}
+        self.list.clear()
+        for entry in self._entries.values():
+            item = QListWidgetItem(entry.label, self.list)
+            item.setData(ENTRY, entry)
+            item.setToolTip(tooltip(entry.description))
+
+    def _describe_room(self) -> str:
+        room = self._engine.room
+        if room is None:
+            return "Choose a room, or drop an impulse response here."
+        return " ".join(f"{note.rstrip('.')}." for note in ("Simulated",) * room.simulated + room.notes)

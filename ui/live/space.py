@@ -1,0 +1,132 @@
+"""The latest sound in its category's own perceptual space, among reference sounds and earlier ones."""
+
+import itertools
+from collections import deque
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtWidgets import QComboBox
+
+from taptone.dsp.audio import Floats, Mono
+from taptone.dsp.category.spaces import Space, measure
+from taptone.dsp.descriptors.catalogue import all_descriptors
+from taptone.dsp.verdict import CATEGORIES
+from taptone.presets.category import load_space
+from taptone.ui import theme
+from taptone.ui.live.attention import Attention, as_heard
+from taptone.ui.live.page import Page
+from taptone.ui.tasks import Task
+from taptone.ui.widgets.basics import STRETCH, Text, column, panel, row
+from taptone.ui.widgets.choices import Segmented
+from taptone.ui.widgets.plot import Plot
+
+if TYPE_CHECKING:
+    from taptone.ui.shell.window import Shell
+
+EARLIER_SOUNDS = 24
+EXCERPT_S = 2.0
+PLANES = tuple(itertools.combinations(range(3), 2))
+REACH = 2.5
+EXPLANATION = "Axes count standard deviations (SD) from the category's middle sound."
+
+
+@dataclass(frozen=True)
+class Sighting:
+    category: str
+    position: Floats
+    colour: str
+
+
+class SpacePage(Page):
+    """Each strike is placed once, and a motor or an instrument every two seconds while it lasts."""
+
+    def __init__(self, shell: "Shell", attention: Attention) -> None:
+        super().__init__(attention)
+        self._shell = shell
+        self.sightings: deque[Sighting] = deque(maxlen=EARLIER_SOUNDS)
+        self._placed_strike, self._placed_s = -1, 0.0
+        self._task: Task | None = None
+        self.plot, self.plane, self.nearest = Plot(), QComboBox(), Text(wrap=True)
+        self.category = Segmented({category: category.capitalize() for category in reversed(CATEGORIES)})
+        self.plane.addItems([f"Axes {first + 1} and {second + 1}" for first, second in PLANES])
+        self.plane.setAccessibleName("Axes")
+        self.plane.currentIndexChanged.connect(self.show_strike)
+        self.category.chosen.connect(self.show_strike)
+        side = panel(
+            column(self.category, self.plane, self.nearest, STRETCH, Text(EXPLANATION, "caption", True))
+        )
+        side.setFixedWidth(self.category.sizeHint().width())
+        self.setLayout(row((self.plot, 1), side))
+
+    def advance(self) -> None:
+        if self.attention.view.freeze or (self._task and self._task.running):
+            return
+        history, verdict = self.attention.instrument.history, self.attention.category
+        recent = self.attention.strikes[-EARLIER_SOUNDS:]
+        if strike := next(
+            (each for each in recent if each.strike_id > self._placed_strike and each.dry.final), None
+        ):
+            self._placed_strike = strike.strike_id
+            self._place(
+                "impact", strike.dry.recording.samples, theme.class_colour(as_heard(strike).material.label)
+            )
+        elif (
+            verdict
+            and verdict.label in ("motor", "instrument")
+            and history.now_s > self._placed_s + EXCERPT_S
+        ):
+            self._placed_s = history.now_s
+            self._place(verdict.label, history.audio("dry", history.now_s - EXCERPT_S), "accent")
+
+    def show_strike(self) -> None:
+        space, (across, up) = load_space(self.category.current), PLANES[self.plane.currentIndex()]
+        own = [each for each in self.sightings if each.category == self.category.current]
+        own = [] if self.attention.hidden else own
+        points = [*space.references.values(), *(each.position for each in own)]
+        x, y = (_span([point[axis] for point in points]) for axis in (across, up))
+        names = [all_descriptors()[space.axes[axis]].label for axis in (across, up)]
+        self.plot.reset()
+        self.plot.set_labels((names[0], "SD"), (names[1], "SD"))
+        self.plot.set_ranges(x, y)
+        self._plot_references(space, across, up, (x[1] - x[0], y[1] - y[0]))
+        for each in own:
+            size, opacity = (15, 1.0) if each is own[-1] else (8, 0.55)
+            self.plot.points(
+                [each.position[across]], [each.position[up]], each.colour, size=size, opacity=opacity
+            )
+        nearest = space.nearest_reference(own[-1].position) if own else None
+        waiting = "Play a sound of this kind, and it appears among the references."
+        self.nearest.setText(
+            f"The large dot is the latest sound. It is nearest to: {nearest}." if nearest else waiting
+        )
+
+    def _plot_references(self, space: Space, across: int, up: int, spans: tuple[float, float]) -> None:
+        """Mark every reference, and name those whose names have room."""
+        places = {name: (position[across], position[up]) for name, position in space.references.items()}
+        self.plot.points(
+            [x for x, _ in places.values()], [y for _, y in places.values()], "faint", size=5, symbol="s"
+        )
+        named: list[QRectF] = []
+        metrics = self.fontMetrics()
+        for name, (x, y) in places.items():
+            box = QRectF(0, 0, metrics.horizontalAdvance(name), metrics.height())
+            box.moveCenter(
+                QPointF(x / spans[0] * (self.plot.width() - 60), y / spans[1] * (self.plot.height() - 50))
+            )
+            if not any(box.intersects(other) for other in named):
+                named.append(box)
+                self.plot.note(x, y, name)
+
+    def _place(self, category: str, mono: Mono, colour: str) -> None:
+        def placed(position: Floats | None) -> None:
+            if position is not None:
+                self.sightings.append(Sighting(category, position, colour))
+                self.category.choose(category)
+                self.show_strike()
+
+        self._task = self._shell.tasks.run("", lambda _: load_space(category).place(measure(mono)), placed)
+
+
+def _span(values: list[float]) -> tuple[float, float]:
+    return min(-REACH, *values) - 0.5, max(REACH, *values) + 0.5

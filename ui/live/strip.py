@@ -1,0 +1,173 @@
+"""One descriptor over time, dry and in the room, with its present value and what it means."""
+
+import math
+import time
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from taptone.dsp.audio import Floats
+from taptone.dsp.descriptors.declaration import Descriptor
+from taptone.ui import theme
+from taptone.ui.live.attention import SPAN_S, Attention
+from taptone.ui.live.lane import Lane
+from taptone.ui.live.wording import number
+from taptone.ui.widgets.bars import LEFT
+from taptone.ui.widgets.basics import tooltip
+from taptone.ui.widgets.plot import pen
+
+POINTS = 320
+READOUT_INTERVAL_S = 0.125  # Figures that change any faster cannot be read.
+LEVEL_RANGE_DB = 80.0
+SHRINK_BELOW = 0.3
+
+
+def round_up(value: float) -> float:
+    """The next round number from a positive value."""
+    decade = 10.0 ** math.floor(math.log10(value))
+    return next(step * decade for step in (1, 1.5, 2, 3, 4, 6, 8, 10) if step * decade >= value)
+
+
+class Trace:
+    """A tap's recent values, thinned to the highest in each slot. Slots are fixed in time, so peaks hold still."""
+
+    def __init__(self) -> None:
+        self.times_s, self.values = np.empty(0), np.empty(0)
+        self.latest_s = -math.inf
+        self.latest: float | None = None
+
+    def add(self, times_s: Floats, values: Floats) -> None:
+        if not len(times_s):
+            return
+        self.latest_s, self.latest = times_s[-1], None if np.isnan(values[-1]) else float(values[-1])
+        kept = np.searchsorted(self.times_s, self.latest_s - SPAN_S - 1)
+        times_s, values = np.append(self.times_s[kept:], times_s), np.append(self.values[kept:], values)
+        slots = np.floor(times_s * (POINTS / SPAN_S))
+        starts = np.flatnonzero(np.append(True, slots[1:] != slots[:-1]))
+        self.times_s, self.values = times_s[starts], np.fmax.reduceat(values, starts)
+
+
+class Strip(Lane):
+    """The room is a filled teal curve, and the dry sound a neutral line over it."""
+
+    top_em = 1.9
+
+    def __init__(self, attention: Attention, descriptor: Descriptor, explained: bool = True) -> None:
+        super().__init__(attention)
+        self.descriptor = descriptor
+        self.traces = {"room": Trace(), "dry": Trace()}
+        self.readings = dict.fromkeys(self.traces, number(None))
+        self.unit = descriptor.unit
+        self._meaning = descriptor.meaning if explained else ""
+        self._scale = (-LEVEL_RANGE_DB, 0.0) if self.unit.startswith("dB") else (0.0, 1.0)
+        self._read_s = 0.0
+        self._in_room = False
+        self.setMinimumHeight(48)
+        self.setAccessibleName(descriptor.label)
+        self.setToolTip(tooltip(f"{descriptor.meaning}\n{descriptor.source}".strip()))
+
+    def advance(self) -> None:
+        history = self.attention.instrument.history
+        for tap, trace in self.traces.items():
+            since_s = max(trace.latest_s, self.attention.now_s - SPAN_S)
+            trace.add(*history.series(self.descriptor.key, self.attention.source_of(tap), since_s))
+        self.update(self.area)
+        if time.monotonic() - self._read_s > READOUT_INTERVAL_S:
+            self._read()
+
+    def paint_plot(self, painter: QPainter, area: QRect) -> None:
+        painter.setClipRect(area)
+        painter.fillRect(area.left(), area.bottom(), area.width(), 1, theme.colour("line"))
+        for tap, trace in self.traces.items():
+            if len(trace.times_s) > 1 and (tap == "dry" or self._in_room):
+                self._paint_trace(painter, area, tap, trace)
+
+    def paint_labels(self, painter: QPainter, area: QRect) -> None:
+        for value, y in zip(
+            self._scale, (area.bottom() - 0.4 * self.em, area.top() + 0.4 * self.em), strict=True
+        ):
+            self.label_left(painter, y, f"{value / 1000:g}k" if abs(value) >= 1000 else number(value))
+        self._paint_title(
+            painter, QRectF(area.left(), 0.3 * self.em, self.width() - area.left(), 1.5 * self.em)
+        )
+        taps = ("dry", "room") if self._in_room else ("dry",)
+        painter.setFont(theme.font(self.em + 1, bold=True))
+        for line, tap in enumerate(taps):
+            middle = area.center().y() + 1.3 * self.em * (line - (len(taps) - 1) / 2)
+            painter.setPen(theme.colour(tap))
+            place = QRectF(area.right() + 1.2 * self.em, middle - self.em, 9 * self.em, 2 * self.em)
+            painter.drawText(place, LEFT, self.readings[tap])
+
+    def _paint_title(self, painter: QPainter, line: QRectF) -> None:
+        painter.setFont(theme.font(self.em + 1, bold=True))
+        painter.setPen(theme.colour("text"))
+        title = f"{self.descriptor.label} ({self.unit})" if self.unit else self.descriptor.label
+        painter.drawText(line, LEFT, title)
+        rest = line.adjusted(painter.fontMetrics().horizontalAdvance(title) + self.em, 0, 0, 0)
+        painter.setFont(self.font())
+        painter.setPen(theme.colour("muted"))
+        meaning = painter.fontMetrics().elidedText(
+            self._meaning, Qt.TextElideMode.ElideRight, int(rest.width())
+        )
+        painter.drawText(rest, LEFT, meaning)
+
+    def _paint_trace(self, painter: QPainter, area: QRect, tap: str, trace: Trace) -> None:
+        low, high = self._scale
+        floor = area.bottom()
+        x = self.x_of(0.0) + trace.times_s * (area.width() / SPAN_S)
+        y = floor - np.clip((trace.values - low) / (high - low), 0, 1) * (area.height() - 2)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        if tap == "room" or not self._in_room:
+            outline = (
+                np.concatenate([x[:1], x, x[-1:]]),
+                np.concatenate([[floor], np.fmin(y, floor), [floor]]),
+            )
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.colour(tap, 0.24 if tap == "room" else 0.12))
+            painter.drawPolygon(pg.functions.arrayToQPolygonF(*outline))
+        # Hairlines side by side look like a wide antialiased pen, at a small part of its cost.
+        path = pg.arrayToQPath(x, y, connect="finite")
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(pen(tap))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        pixel = 1 / self.devicePixelRatio()
+        for stroke in range(round(0.16 * self.em / pixel)):
+            painter.drawPath(path.translated(QPointF(0.5, -0.7) * stroke * pixel))
+
+    def _read(self) -> None:
+        instrument, before = self.attention.instrument, (self._scale, self.unit, self._in_room, self.readings)
+        self._read_s = time.monotonic()
+        self._in_room = instrument.engine.room is not None
+        self.unit = self.unit_now()
+        self.readings = {
+            tap: f"{number(trace.latest)} {self.unit}".strip() for tap, trace in self.traces.items()
+        }
+        self._rescale(np.concatenate([trace.values for trace in self.traces.values()]))
+        if before[:3] != (self._scale, self.unit, self._in_room):
+            self.update()
+        elif before[3] != self.readings:
+            self.update(self.rect().adjusted(self.area.right() + 1, self.area.top(), 0, 0))
+
+    def unit_now(self) -> str:
+        return self.attention.instrument.calibration.unit_of(self.descriptor)
+
+    def _rescale(self, values: Floats) -> None:
+        """Grow at once to fit, but shrink only when most of the height stands empty."""
+        values = values[np.isfinite(values)]
+        if not values.size:
+            return
+        if self.unit.startswith("dB"):
+            top = max(20 * math.ceil(values.max() / 20), 0 if self.unit == "dBFS" else 40)
+            self._scale = (top - LEVEL_RANGE_DB, top)
+        elif (reach := np.abs(values).max()) > 1e-4:
+            top = (
+                self._scale[1] if SHRINK_BELOW * self._scale[1] < reach <= self._scale[1] else round_up(reach)
+            )
+            self._scale = (-top if values.min() < 0 else 0.0, top)
+
+
+class EnvelopeStrip(Strip):
+    def unit_now(self) -> str:
+        return self.descriptor.unit  # Peaks show how near clipping is, so calibration leaves them in dBFS.

@@ -1,0 +1,100 @@
+"""What the selected strike is made of, and why."""
+
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics, QResizeEvent
+
+from taptone.ui import theme
+from taptone.ui.live.attention import Attention, as_heard
+from taptone.ui.live.page import HOW_TO_STRIKE, Page
+from taptone.ui.live.wording import HIDDEN, capitalised, confidence, room_title, summary
+from taptone.ui.widgets.bars import ProbabilityBars
+from taptone.ui.widgets.basics import GAP, Line, Text, column, row
+
+MOST_BARS = 4
+MOST_CUES = 3
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Everything that the panel says. With the answer hidden, none of it depends on the verdict."""
+
+    label: str
+    reasons: str
+    shares: dict[str, float]
+    colour: str = "faint"
+    confidence: str = ""
+    setting: str = ""
+    dry_shares: dict[str, float] = field(default_factory=dict)
+
+
+def answer_for(attention: Attention) -> Answer:
+    strike = attention.strike
+    blank = dict.fromkeys(attention.instrument.model.labels[:MOST_BARS], 0.0)
+    if strike is None:
+        return Answer("Ready", HOW_TO_STRIKE, blank)
+    impact, room = as_heard(strike), room_title(strike.room_name if strike.room else None)
+    if attention.hidden:
+        return Answer(HIDDEN, "What is it made of? H shows the answer.", blank, "text", setting=room)
+    verdict, shares = impact.material, impact.material.probabilities
+    likeliest = sorted(shares, key=shares.__getitem__)[-MOST_BARS:]
+    remarks = [room]
+    if strike.room is not None:
+        remarks.append(f"dry: {summary(strike.dry.material)}")
+    return Answer(
+        label=capitalised(verdict.label),
+        reasons="\n".join(f"•  {capitalised(cue)}" for cue in verdict.cues[:MOST_CUES]),
+        shares={label: share for label, share in shares.items() if label in likeliest},
+        colour=theme.class_colour(verdict.label, otherwise="text"),
+        confidence=confidence(verdict),
+        setting="  ·  ".join(remarks),
+        dry_shares=dict(strike.dry.material.probabilities) if strike.room else {},
+    )
+
+
+class VerdictPanel(Page):
+    """The bars are for the sound as it was heard; a tick on each marks the dry sound."""
+
+    def __init__(self, attention: Attention) -> None:
+        super().__init__(attention)
+        self.label, self.confidence = Line(role="display"), Text(role="value", colour="muted")
+        self.setting, self.reasons = Line(role="muted"), Text(wrap=True)
+        self.bars = ProbabilityBars()
+        self.reasons.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._column = column(
+            row((self.label, 1), self.confidence), self.setting, self.bars, (self.reasons, 1)
+        )
+        self.setLayout(self._column)
+        self.set_text_size(13)
+
+    def set_text_size(self, text_px: int) -> None:
+        self._text_px = text_px
+        self.confidence.setFont(theme.font(round(1.7 * text_px)))
+        self.setting.setFont(theme.font(text_px))
+        self.reasons.setFont(theme.font(round(0.92 * text_px)))
+        self.reasons.setFixedHeight(MOST_CUES * self.reasons.fontMetrics().lineSpacing() + 2)
+        self.bars.set_text_size(text_px)
+        self.label.setFixedHeight(round(3.4 * text_px))
+        self._column.setSpacing(round(0.4 * text_px))
+        self.show_strike()
+
+    def show_strike(self) -> None:
+        answer = answer_for(self.attention)
+        self.confidence.setText(answer.confidence)
+        self.setting.set_text(answer.setting)
+        self.reasons.setText(answer.reasons)
+        self.bars.set_values(answer.shares, answer.dry_shares)
+        self.label.set_colour(answer.colour)
+        self._fit_label(answer.label)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_label(self.label.full_text)
+
+    def _fit_label(self, text: str) -> None:
+        """Set a long label smaller, down to the size of the body text."""
+        largest_px = round(3 * self._text_px)
+        needed = QFontMetrics(theme.font(largest_px, bold=True)).horizontalAdvance(text) + largest_px / 2
+        share = min(1.0, (self.width() - self.confidence.sizeHint().width() - GAP) / needed)
+        self.label.setFont(theme.font(max(self._text_px, int(largest_px * share)), bold=True))
+        self.label.set_text(text)

@@ -1,0 +1,35 @@
+"""How Live puts verdicts, rooms and numbers into words."""
+
+from pathlib import Path
+
+from taptone.dsp.files.text import format_cell
+from taptone.dsp.verdict import METAL_OR_GLASS, Verdict
+from taptone.ui.widgets.bars import percent
+
+HIDDEN = "?"
+
+
+def capitalised(text: str) -> str:
+    """With a capital first letter and the rest left alone, as it may be the user's own name for a thing."""
+    return text[:1].upper() + text[1:]
+
+
+def confidence(verdict: Verdict) -> str:
+    """The probability of what the label says; nothing for "unsure" and "silence"."""
+    shares = verdict.probabilities
+    if verdict.label == METAL_OR_GLASS:
+        return percent(shares.get("metal", 0.0) + shares.get("glass", 0.0))
+    return percent(shares[verdict.label]) if verdict.label in shares else ""
+
+
+def summary(verdict: Verdict) -> str:
+    return f"{verdict.label} {confidence(verdict)}".strip()
+
+
+def room_title(name: str | None) -> str:
+    return capitalised(Path(name).stem.replace("-", " ")) if name else "Dry"
+
+
+def number(value: float | None) -> str:
+    """Three significant digits, without the exponents of values that are all but zero."""
+    return format_cell(value if value is None else float(round(value, 4)) + 0.0).replace("-", "−")

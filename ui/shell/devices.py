@@ -1,0 +1,115 @@
+"""Choosing the sound card, and the input channel by its meter."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QComboBox, QDialog, QPushButton
+
+from taptone.dsp.audio import to_db
+from taptone.realtime.devices import NO_DEVICE, Device, DeviceChoice, Direction, scan_devices
+from taptone.ui.shell.status_bar import describe_stream
+from taptone.ui.widgets.bars import LevelMeter
+from taptone.ui.widgets.basics import STRETCH, Text, button, clear_layout, column, form, row, scrolling
+from taptone.ui.widgets.controls import follow
+
+if TYPE_CHECKING:
+    from taptone.ui.shell.window import Shell
+
+BLOCK_SIZES = (32, 64, 128, 256, 512, 1024, 2048)
+NOTHING_FOUND = "No audio device was found. Connect one and press Rescan. Pads and files work without."
+
+
+class DevicesDialog(QDialog):
+    """The host API comes first and narrows the lists, since two drivers cannot be paired."""
+
+    def __init__(self, shell: "Shell") -> None:
+        super().__init__(shell)
+        self._shell, self._engine = shell, shell.instrument.engine
+        self._devices: list[Device] = []
+        self.host_api, self.block_size = QComboBox(), QComboBox()
+        self.pickers: dict[Direction, QComboBox] = {"input": QComboBox(), "output": QComboBox()}
+        self.channels: list[tuple[QPushButton, LevelMeter]] = []
+        self._channel_rows = column(spacing=2)
+        self.advice, self._state = Text(role="muted", wrap=True), Text(role="caption", wrap=True)
+        self.use = button("Use these devices", self._apply, "primary")
+        for frames in sorted({*BLOCK_SIZES, self._engine.choice.block_size}):
+            self.block_size.addItem(f"{frames} frames", frames)
+        self.block_size.setCurrentIndex(self.block_size.findData(self._engine.choice.block_size))
+        self.host_api.currentIndexChanged.connect(self._list_devices)
+        self._arrange()
+        self.rescan()
+        follow(self, self._follow)
+
+    def _arrange(self) -> None:
+        self.setWindowTitle("Audio devices")
+        self.resize(520, 470)
+        fields = form(
+            ("Host API", self.host_api),
+            ("Input", self.pickers["input"]),
+            ("Output", self.pickers["output"]),
+            ("Block size", self.block_size),
+        )
+        choosing = row(button("Rescan", self.rescan), STRETCH, self.use)
+        channels = (scrolling(column(self._channel_rows, STRETCH)), 1)
+        closing = row((self._state, 1), button("Close", self.accept))
+        heading = Text("Input channel", "heading")
+        self.setLayout(
+            column(fields, self.advice, choosing, heading, channels, closing, spacing=10, margin=18)
+        )
+
+    def rescan(self) -> None:
+        self.advice.setText("Looking for devices…")
+        self.use.setEnabled(False)
+        scan = self._shell.tasks.run("", lambda _: scan_devices(), self._show_devices, self.advice.setText)
+        self.finished.connect(scan.cancel)
+
+    def _show_devices(self, devices: list[Device]) -> None:
+        self._devices = devices
+        self.advice.setText("A larger block adds delay, and mends dropouts." if devices else NOTHING_FOUND)
+        self.use.setEnabled(True)
+        self.host_api.clear()
+        self.host_api.addItems(list(dict.fromkeys(device.host_api for device in devices)))
+        self.host_api.setCurrentText(self._in_use().host_api or "")
+        self._list_devices()
+
+    def _in_use(self) -> DeviceChoice:
+        return self._engine.stream.choice if self._engine.stream else NO_DEVICE
+
+    def _list_devices(self) -> None:
+        offered = [device for device in self._devices if device.host_api == self.host_api.currentText()]
+        for direction, picker in self.pickers.items():
+            picker.clear()
+            for device in offered:
+                if device.channels(direction):
+                    picker.addItem(device.name, device.name)
+            picker.addItem("None", None)
+            defaults = [device.name for device in offered if device.is_default(direction)]
+            for name in (*defaults, getattr(self._in_use(), direction)):
+                if name is not None and picker.findData(name) >= 0:
+                    picker.setCurrentIndex(picker.findData(name))
+
+    def _apply(self) -> None:
+        names = [picker.currentData() for picker in self.pickers.values()]
+        host_api = self.host_api.currentText() if any(names) else None
+        self._engine.select_devices(DeviceChoice(names[0], names[1], host_api, self.block_size.currentData()))
+
+    def _follow(self) -> None:
+        status = self._engine.status()
+        self._state.setText(describe_stream(status, self._engine.stream))
+        if len(status.input_peaks) != len(self.channels) or not self._channel_rows.count():
+            self._list_channels(len(status.input_peaks))
+        for channel, (choose, meter) in enumerate(self.channels):
+            choose.setChecked(self._engine.source == "mic" and channel == self._engine.input_channel)
+            meter.set_level(float(to_db(status.input_peaks[channel])))
+
+    def _list_channels(self, count: int) -> None:
+        clear_layout(self._channel_rows)
+        self.channels = [self._add_channel(channel) for channel in range(count)]
+        advice = "Tap the microphone, and choose the channel that moves." if count else "No input is open."
+        self._channel_rows.addWidget(Text(advice, "muted"))
+
+    def _add_channel(self, channel: int) -> tuple[QPushButton, LevelMeter]:
+        choose = button(f"Channel {channel + 1}", lambda: self._engine.use_microphone(channel), "segment")
+        choose.setCheckable(True)
+        meter = LevelMeter()
+        self._channel_rows.addLayout(row(choose, (meter, 1)))
+        return choose, meter

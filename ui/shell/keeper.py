@@ -1,0 +1,53 @@
+"""Saves the last state now and then, so that it survives a crash as well as a quit."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+
+from taptone.ui import theme
+from taptone.ui.shell.memory import LastState, SavedDevices
+from taptone.ui.tasks import Task
+
+if TYPE_CHECKING:
+    from taptone.ui.shell.window import Shell
+
+INTERVAL_MS = 5000
+
+
+class Keeper:
+    def __init__(self, shell: "Shell") -> None:
+        self._shell = shell
+        self._saving: Task | None = None
+        self._timer = QTimer(shell, interval=INTERVAL_MS)
+        self._timer.timeout.connect(self._save_behind)
+        if shell.memory.writable:
+            self._timer.start()
+
+    def save_now(self) -> None:
+        self._timer.stop()
+        if self._saving is not None:
+            self._saving.worker.join()
+        self._shell.memory.save(self._state())
+
+    def _save_behind(self) -> None:
+        state, memory = self._state(), self._shell.memory
+        if state != memory.state and not (self._saving and self._saving.running):
+            self._saving = self._shell.tasks.run("", lambda _: memory.save(state))
+
+    def _state(self) -> LastState:
+        shell = self._shell
+        instrument, engine = shell.instrument, shell.instrument.engine
+        size = shell.normalGeometry().size()
+        return LastState(
+            theme=theme.current().name,
+            size=(size.width(), size.height()),
+            workspace=shell.view.workspace,
+            strips=list(shell.view.strips),
+            devices=SavedDevices.of(engine.choice),
+            source=engine.source,
+            input_channel=engine.input_channel,
+            file=str(engine.file) if engine.file else None,
+            model=instrument.model_name,
+            scenes=shell.scenes.origin,
+            controls=instrument.controls.snapshot(),
+        )

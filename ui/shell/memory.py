@@ -1,0 +1,100 @@
+"""The window's last state, which comes back at the next start. Monitoring is never part of it."""
+
+import itertools
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field
+
+from taptone.dsp.errors import TaptoneError, explain
+from taptone.presets.documents import Document, Section, load_or_default, save_document
+from taptone.presets.folders import user_folder
+from taptone.realtime.devices import BLOCK_SIZES, DEFAULT, DeviceChoice
+
+if TYPE_CHECKING:
+    from taptone.realtime.instrument import Instrument
+
+
+class SavedDevices(Section):
+    """By name and host API, as in `DeviceChoice`."""
+
+    input: str | None = DEFAULT
+    output: str | None = DEFAULT
+    host_api: str | None = None
+    block_size: int = Field(default=128, ge=BLOCK_SIZES.start, lt=BLOCK_SIZES.stop)
+
+    @classmethod
+    def of(cls, choice: DeviceChoice) -> "SavedDevices":
+        return cls(**{key: value for key, value in asdict(choice).items() if key in cls.model_fields})
+
+    def choice(self) -> DeviceChoice:
+        return DeviceChoice(**self.model_dump())
+
+
+class LastState(Document):
+    """window.json in the user's folder."""
+
+    theme: Literal["dark", "light"] = "dark"
+    size: tuple[int, int] = (1280, 800)
+    workspace: Literal["live", "lab", "room", "study"] = "live"
+    strips: list[str] | None = None
+    devices: SavedDevices = SavedDevices()
+    source: Literal["mic", "file", "pads"] = "mic"
+    input_channel: int = Field(default=0, ge=0)
+    file: str | None = None
+    model: str = "default"
+    scenes: str = "demo"
+    controls: dict[str, bool | float | str] = Field(default_factory=dict)
+
+
+class Memory:
+    """Reads and writes the last state. A file that cannot be read is set aside, never written over."""
+
+    def __init__(self, read: bool, write: bool) -> None:
+        self.path = user_folder() / "window.json"
+        self.writable = write
+        self.problem: str | None = None
+        self.state = self._read() if read else LastState()
+
+    def save(self, state: LastState) -> None:
+        if self.writable and state != self.state:
+            self.state = state
+            save_document(self.path, state, overwrite=True)
+
+    def _read(self) -> LastState:
+        try:
+            return load_or_default(self.path, LastState)
+        except (TaptoneError, OSError) as error:
+            kept = self._set_aside()
+            self.problem = f"Starting with the default settings; the old ones are in {kept}. {explain(error)}"
+            return LastState()
+
+    def _set_aside(self) -> Path:
+        names = (self.path.with_stem(f"window-unreadable-{number}") for number in itertools.count(1))
+        if self.writable:
+            try:
+                return self.path.rename(next(name for name in names if not name.exists()))
+            except OSError:
+                self.writable = False
+        return self.path
+
+
+def restore_sound(instrument: "Instrument", state: LastState) -> list[str]:
+    """Put back as much of the state as still exists, and say what does not. A file comes back paused."""
+    engine = instrument.engine
+
+    def restore_source() -> None:
+        engine.use_microphone(state.input_channel)
+        if state.source != "mic":
+            engine.use_pads_only()
+        if state.source == "file" and state.file:
+            engine.use_file(Path(state.file), paused=True)
+
+    problems = instrument.controls.restore(state.controls)
+    for step in (restore_source, lambda: instrument.set_model(state.model)):
+        try:
+            step()
+        except (TaptoneError, OSError) as error:
+            problems.append(explain(error))
+    return problems

@@ -1,0 +1,78 @@
+"""What happens behind the window while it is already up: imports, compilation and the instrument."""
+
+import importlib
+import time
+from functools import cache
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QProgressBar
+
+from taptone.ui.shell.memory import LastState, restore_sound
+from taptone.ui.shell.options import Options
+from taptone.ui.widgets.basics import EmptyState
+
+if TYPE_CHECKING:
+    from taptone.realtime.instrument import Instrument
+    from taptone.ui.workspace import Workspace
+
+COMPILING_SHOWN_S = 3.0
+
+
+def workspace_class(name: str) -> "type[Workspace]":
+    module = importlib.import_module(f"taptone.ui.{name}.workspace")
+    found: type[Workspace] = getattr(module, f"{name.capitalize()}Workspace")
+    return found
+
+
+def start_instrument(options: Options, state: LastState) -> tuple["Instrument", list[str]]:
+    """Build the instrument as it was left, and return it with whatever could not be restored."""
+    from taptone.dsp.kernels.compile import on_compile
+    from taptone.realtime.instrument import Instrument
+
+    on_compile(compiling().heard_of)
+    instrument = Instrument(options.devices or state.devices.choice())
+    return instrument, restore_sound(instrument, state)
+
+
+class Compiling:
+    """Says that kernels are being compiled, which happens once after each installation."""
+
+    def __init__(self) -> None:
+        self._names: set[str] = set()
+        self._latest_s = -COMPILING_SHOWN_S
+
+    def heard_of(self, kernel_name: str) -> None:
+        self._names.add(kernel_name)
+        self._latest_s = time.monotonic()
+
+    @property
+    def message(self) -> str:
+        recent = time.monotonic() - self._latest_s < COMPILING_SHOWN_S
+        return f"Compiling for this computer, once only: step {len(self._names)}" if recent else ""
+
+
+@cache
+def compiling() -> Compiling:
+    return Compiling()
+
+
+class Waiting(EmptyState):
+    """Stands in for a workspace that is on its way, or that could not be opened."""
+
+    def __init__(self) -> None:
+        self._bar = QProgressBar()
+        self._bar.setMaximum(0)
+        self._bar.setFixedWidth(220)
+        super().__init__(
+            "Taptone", "Tap something, hear it in any room, and see what it is made of.", self._bar
+        )
+
+    def expect(self, title: str) -> None:
+        self.title.setText(title)
+        self.advice.setText("Opening…")
+        self._bar.show()
+
+    def fail(self, message: str) -> None:
+        self.title.setText("This could not be opened")
+        self.advice.setText(message)
+        self._bar.hide()
