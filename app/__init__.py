@@ -1,19 +1,8 @@
 """Tap something, hear it in any room, and see what it is made of and why.
 
-The public names are imported when first used, so that `import taptone` costs nothing.
+The public names are listed in `__init__.pyi`. Each is imported when it is first used.
 """
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-_HOMES = {
-    "Sound": "dsp.audio",
-    "TaptoneError": "dsp.errors",
-    "Convolver": "dsp.convolution.convolver",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'taptone' has no attribute {name!r}")
-    return getattr(import_module(f"taptone.{_HOMES[name]}"), name)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

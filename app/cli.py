@@ -1,5 +1,7 @@
 """The `taptone` command: gathers the subcommands, and turns failures into one line."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 import sys
@@ -30,6 +32,7 @@ def build() -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    atexit.register(gc.freeze)  # A last collection over numba's objects would take 0.2 s, for nothing.
     try:
         build()(arguments, prog_name="taptone")
     except (TaptoneError, OSError) as error:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.fft
 
 from taptone.dsp.audio import ANALYSIS_RATE, Floats, power_to_db
 from taptone.dsp.category.frames import BAND_CENTRES_HZ, ENVELOPE_STEP, FRAME_HOP
@@ -64,7 +63,7 @@ def _fading(window: Window) -> Floats:
 def _flutter(window: Window) -> Floats:
     envelope = window.frames["envelope"].ravel().astype(float) + _TINY
     envelope /= envelope.mean()
-    modulation = np.abs(scipy.fft.rfft(envelope)) ** 2 + _TINY
+    modulation = np.abs(np.fft.rfft(envelope)) ** 2 + _TINY
     by_rate = np.add.reduceat(modulation, _RATE_EDGES)
     sharpest = np.maximum.reduceat(modulation, _RATE_EDGES[1::2]) / np.add.reduceat(
         modulation, _RATE_EDGES[1::2]

@@ -1,7 +1,6 @@
 """What is measured in each 43 ms frame. The spectrum ends at 8 kHz: cheap microphones differ above it."""
 
 import numpy as np
-import scipy.fft
 from numpy.typing import NDArray
 
 from taptone.dsp.audio import ANALYSIS_RATE
@@ -30,7 +29,7 @@ FRAME = np.dtype(
 )
 
 _HANN = np.hanning(FRAME_LENGTH + 1)[:-1].astype(np.float32)
-_POWER_SCALE = np.float32(2 / (FRAME_LENGTH * np.sum(_HANN**2)))
+_POWER_SCALE = np.float32(2 / np.mean(_HANN**2))
 _TINY = np.float32(1e-20)
 _DEPTH = np.float32(1e-6)  # Detail more than 60 dB under a frame's peak is ignored.
 _OUTLINE_BINS = 10
@@ -45,7 +44,7 @@ _OUTLINE = ((_distance <= _OUTLINE_BINS) / (_distance <= _OUTLINE_BINS).sum(axis
 
 def measure_frames(frames: NDArray[np.float32]) -> NDArray[np.void]:
     """One `FRAME` record for each row of `FRAME_LENGTH` samples."""
-    spectrum = scipy.fft.rfft(frames * _HANN)[:, :BINS]
+    spectrum = np.fft.rfft(frames * _HANN, norm="forward")[:, :BINS]
     power = (spectrum.real**2 + spectrum.imag**2) * _POWER_SCALE + _TINY
     power[:, : _BAND_EDGES[0]] = _TINY
     level = np.log(power + _DEPTH * power.max(axis=1, keepdims=True))
@@ -70,7 +69,7 @@ def measure_frames(frames: NDArray[np.float32]) -> NDArray[np.void]:
 
 def _periodicity(amplitude: NDArray[np.float32]) -> NDArray[np.float32]:
     """Autocorrelation of the amplitude spectrum, which one loud partial sways less than the power's."""
-    correlation = scipy.fft.irfft(amplitude, 2 * BINS)
+    correlation = np.fft.irfft(amplitude, 2 * BINS)
     shortest, middle, longest = _PITCH_LAGS
     best = [correlation[:, middle:longest].max(axis=1), correlation[:, shortest:middle].max(axis=1)]
     return np.asarray(np.stack(best, axis=1) / correlation[:, :1])
