@@ -6,23 +6,31 @@ import numpy as np
 
 from taptone.dsp.audio import Audio, Sound
 from taptone.dsp.convolution.convolver import Convolver, checked_response
+from taptone.dsp.convolution.partitions import head_size
 from taptone.dsp.effects.limiter import CEILING
 
-BLOCK_FRAMES = 32_768
+SHORTEST_BLOCK = 2048
+PARTITIONS = 3  # With no deadline to meet, a few long partitions of one size cost least.
+
+
+def _prepared_convolver(response: Audio, channels: int) -> Convolver:
+    convolver = Convolver(response)
+    block_size = head_size(max(len(response) // PARTITIONS, SHORTEST_BLOCK))
+    convolver.prepare(sample_rate=1, block_size=block_size, channels=channels)  # The rate plays no part.
+    return convolver
 
 
 def convolve_stream(blocks: Iterable[Audio], response: Audio, channels: int) -> Iterator[Audio]:
     """Convolve blocks of any length, and then yield the tail: N + M - 1 frames in all."""
-    convolver = Convolver(response)
-    convolver.prepare(sample_rate=1, block_size=BLOCK_FRAMES, channels=channels)  # The rate plays no part.
-    for block in blocks:
-        yield convolver.process(block)
+    convolver = _prepared_convolver(response, channels)
+    yield from map(convolver.process, blocks)
     yield convolver.process(np.zeros((len(response) - 1, channels), np.float32))
 
 
 def convolve(audio: Audio, response: Audio) -> Audio:
     """The full convolution, with channels paired as `Convolver` pairs them."""
-    return np.concatenate(list(convolve_stream([audio], response, audio.shape[1])))
+    convolver = _prepared_convolver(response, audio.shape[1])
+    return convolver.process(np.pad(audio, ((0, len(response) - 1), (0, 0))))
 
 
 def mixed_response(response: Audio, mix: float, channels: int) -> Audio:
@@ -33,11 +41,6 @@ def mixed_response(response: Audio, mix: float, channels: int) -> Audio:
     return mixed
 
 
-def safe_gain(peak: float) -> float:
-    """The gain, never above 1, that keeps a peak at or below -1 dBFS."""
-    return CEILING / max(peak, CEILING)
-
-
 def in_room(sound: Sound, response: Audio, *, mix: float = 1.0, protect: bool = True) -> Sound:
     """The sound as heard through a response at its own rate.
 
@@ -45,5 +48,5 @@ def in_room(sound: Sound, response: Audio, *, mix: float = 1.0, protect: bool = 
     """
     wet = convolve(sound.samples, mixed_response(response, mix, sound.channels))
     if protect:
-        wet *= safe_gain(float(np.abs(wet).max(initial=0)))
+        wet *= CEILING / max(wet.max(initial=CEILING), -wet.min(initial=0))
     return Sound(wet, sound.sample_rate)

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from taptone.dsp.audio import Audio
-from taptone.dsp.convolution.offline import BLOCK_FRAMES, convolve_stream
+from taptone.dsp.convolution.offline import convolve_stream
 from taptone.dsp.effects.limiter import Limiter
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.files.sounds import SoundReader, sound_writer
 from taptone.dsp.progress import Progress, unwatched
 
-CHUNK_FRAMES = 8 * BLOCK_FRAMES
+CHUNK_FRAMES = 1 << 18
 
 
 def render_file(
@@ -64,7 +64,7 @@ def _read(source: SoundReader, progress: Progress) -> Iterator[Audio]:
 
 def _limited(blocks: Iterable[Audio], limiter: Limiter, sample_rate: int, channels: int) -> Iterator[Audio]:
     """The blocks through the limiter, with its delay taken out."""
-    limiter.prepare(sample_rate, BLOCK_FRAMES, channels)
+    limiter.prepare(sample_rate, CHUNK_FRAMES, channels)
     delay = limiter.latency
     for block in chain(blocks, [np.zeros((delay, channels), np.float32)]):
         yield limiter.process(block)[delay:]

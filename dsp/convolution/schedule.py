@@ -7,6 +7,7 @@ response and comes back up while it is still in the processor's cache.
 import math
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 from typing import Annotated, NamedTuple
 
 import numba
@@ -44,6 +45,7 @@ STEP_RECORD = np.dtype([(name, np.int64) for name in Step._fields])
 Steps = Annotated[NDArray[np.void], numba.from_dtype(STEP_RECORD)[::1]]
 
 
+@lru_cache(maxsize=64)
 def schedule(span: Span, blocks: int) -> tuple[Steps, NDArray[np.int64]]:
     """The steps in order, and where each block's share of them starts, followed by their end."""
     size = span.size // LANES
