@@ -83,7 +83,7 @@ def judge(
     if json:
         print_json({**asdict(judgement), "reverberation_s": times_s, "modes": list(map(asdict, modes))})
         return
-    print(judgement.headline, f"Target: {judgement.target.describe()}", *judgement.advice, "", sep="\n")
+    print(judgement.headline, judgement.describe_target(), *judgement.advice, "", sep="\n")
     print_table(["Octave (Hz)", *map(str, times_s)], [["Reverberation (s)", *times_s.values()]])
     print_table(resonances.MODE_HEADER, resonances.mode_rows(modes), title="\nLow modes")
     print_table(RECOGNITION_HEADER, recognition_rows(positions[0].response), title="\nMaterial recognition")

@@ -16,7 +16,7 @@ from taptone.dsp.audio import Floats
 Spectrum = NDArray[np.complex128]
 
 # The nominal centres of IEC 61260 from 50 Hz, which is 13 third octaves below 1 kHz.
-NOMINAL_THIRDS_HZ = (50, 63, 80, 100, 125, 160, 200, 250, 315, 400, 500, 630, 800)
+NOMINAL_THIRDS_HZ: tuple[int, ...] = (50, 63, 80, 100, 125, 160, 200, 250, 315, 400, 500, 630, 800)
 NOMINAL_THIRDS_HZ += (1000, 1250, 1600, 2000, 2500, 3150, 4000, 5000, 6300, 8000, 10000)
 OCTAVE_RATIO = 10**0.3
 DAMPINGS = (2 * math.sin(math.pi / 8), 2 * math.cos(math.pi / 8))  # of the prototype's two sections

@@ -60,9 +60,14 @@ def frequency_response(response: Mono, sample_rate: int, octaves: float = 1 / 6)
 
 
 def power_average(curves: Sequence[Curve]) -> Curve:
-    """The mean power of several positions, in which a null at one seat does not swamp the others."""
+    """The mean power of several positions, in which a null at one seat does not swamp the others.
+
+    They are first brought to their mean level, or the nearest to the loudspeaker would count for most.
+    """
     frequencies_hz = curves[0].frequencies_hz
-    powers = [10 ** (curve.at(frequencies_hz) / 10) for curve in curves]
+    levels_db = np.array([curve.pink_level_db() for curve in curves])
+    aligned = map(Curve.shifted, curves, levels_db.mean() - levels_db)
+    powers = [10 ** (curve.at(frequencies_hz) / 10) for curve in aligned]
     return Curve(frequencies_hz, power_to_db(np.mean(powers, axis=0)))
 
 

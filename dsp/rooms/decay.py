@@ -68,7 +68,10 @@ class Decay:
         return float(10 ** (np.interp(time_s, self.times_s, self.levels_db) / 10))
 
     def fit(self, upper_db: float, lower_db: float) -> Line | None:
+        """The line between two levels; None if the curve jumps over half of the way."""
         within = (self.levels_db <= upper_db) & (self.levels_db >= lower_db)
+        if not within.any() or np.ptp(self.levels_db[within]) < (upper_db - lower_db) / 2:
+            return None
         return fit_line(self.times_s[within], self.levels_db[within])
 
 
@@ -144,5 +147,6 @@ def _fit_down_to(times_s: Floats, levels_db: Floats, lowest_db: float, range_db:
         votes = np.cumsum(np.where(levels_db[peak:] > level_db, 1, -1))
         return peak + int(np.argmax(np.append(0, votes)))
 
-    span = slice(crossing(lowest_db + range_db), crossing(lowest_db))
-    return fit_line(times_s[span], levels_db[span])
+    span = np.arange(crossing(lowest_db + range_db), crossing(lowest_db))
+    fitted = span[levels_db[span] > lowest_db - FIT_ABOVE_NOISE_DB / 2]  # leaves out a gap before an echo
+    return fit_line(times_s[fitted], levels_db[fitted])

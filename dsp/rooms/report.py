@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -25,7 +26,7 @@ def room_report(
     correction: Correction | None = None,
 ) -> Report:
     """The page, to which more can be added before it is saved."""
-    report = Report(judgement.headline, f"Target: {judgement.target.describe()}")
+    report = Report(judgement.headline, judgement.describe_target())
     report.bullets(judgement.advice)
     report.figure(
         _reverberation(positions, judgement), "T30, or T20 where noise forbids it, against the target."
@@ -94,11 +95,12 @@ def _in_time(position: Position) -> Figure:
     envelope, decays = figure.subplots(1, 2)
     envelope.plot(*position.envelope, linewidth=0.6)
     envelope.set(xlabel="Time (s)", ylabel="Level (dB)", ylim=(-100, 0))
-    for octave, band in position.octaves.bands.items():
+    for index, (octave, band) in enumerate(position.octaves.bands.items()):
         if band.decay is not None:
-            (line,) = decays.plot(*band.decay.outline(), linewidth=1, label=band_name(octave))
+            colour = colormaps["viridis"](0.9 * index / len(position.octaves.bands))
+            decays.plot(*band.decay.outline(), linewidth=1, color=colour, label=band_name(octave))
             if fit := band.best_fit:
-                decays.plot(*fit.down_to(-SHOWN_RANGE_DB), ":", linewidth=0.8, color=line.get_color())
+                decays.plot(*fit.down_to(-SHOWN_RANGE_DB), ":", linewidth=0.8, color=colour)
     decays.set(xlabel="Time (s)", ylabel="Energy to come (dB)", ylim=(-SHOWN_RANGE_DB, 0))
     if decays.lines:
         decays.legend(fontsize=7)

@@ -22,12 +22,12 @@ NEIGHBOURHOOD = POINTS_PER_OCTAVE // 12  # a mode is the highest point within a 
 RELATIVE_WIDTH = 0.07  # of the band in which a mode's decay is followed
 MODE_FIT_DB = (-5.0, -20.0)
 MATCH_TOLERANCE = 0.03
-HIGHEST_ORDER = 4
+HIGHEST_ORDER = 3  # in all: beyond it, some mode lies close to any frequency
 MODE_HEADER = ("Mode (Hz)", "Height (dB)", "Decay (s)", "Order (L, W, H)")
 
 WATERFALL_BAND_HZ = (20.0, 1000.0)
 WATERFALL_WINDOW_S = 0.25
-WATERFALL_SLICES = 80
+WATERFALL_SLICES = 120
 WATERFALL_POINTS = 300
 
 
@@ -97,7 +97,7 @@ def mode_rows(modes: list[RoomMode]) -> list[list[str]]:
 def waterfall(response: Mono, sample_rate: int, duration_s: float) -> Waterfall:
     """The spectrum of a window that starts ever later in the response."""
     length = round(WATERFALL_WINDOW_S * sample_rate)
-    rise = length // 10
+    rise = length // 3
     window = np.concatenate([np.hanning(2 * rise)[:rise], np.hanning(2 * length)[length:]]).astype(np.float32)
     times_s = np.linspace(0, duration_s, WATERFALL_SLICES)
     starts = find_onset(response) + np.round(times_s * sample_rate).astype(int)
@@ -124,6 +124,7 @@ def _decay_time_s(spectrum: Spectrum, bin_hz: float, frequency_hz: float, durati
 def _nearest_order(frequency_hz: float, size_m: tuple[float, float, float]) -> tuple[int, ...] | None:
     """The lowest-order mode of a rigid shoebox that lies close to a frequency."""
     orders = np.array(list(itertools.product(range(HIGHEST_ORDER + 1), repeat=3)))
+    orders = orders[orders.sum(axis=1) <= HIGHEST_ORDER]
     errors = np.abs(SPEED_OF_SOUND_M_S / 2 * np.linalg.norm(orders / size_m, axis=1) / frequency_hz - 1)
     best = int(np.argmin(errors + orders.sum(axis=1) + 100 * (errors > MATCH_TOLERANCE)))
     return tuple(orders[best].tolist()) if errors[best] <= MATCH_TOLERANCE else None

@@ -46,7 +46,8 @@ def _cartesian(variable: Any) -> Floats:
         return points
     azimuth, elevation, radius = np.radians(points[:, 0]), np.radians(points[:, 1]), points[:, 2:]
     level = np.cos(elevation)
-    return radius * np.column_stack([level * np.cos(azimuth), level * np.sin(azimuth), np.sin(elevation)])
+    directions = np.column_stack([level * np.cos(azimuth), level * np.sin(azimuth), np.sin(elevation)])
+    return np.asarray(radius * directions)
 
 
 def _measurement(file: Any, index: int) -> Sound:

@@ -85,7 +85,7 @@ def mean_curve(positions: list[Position]) -> Curve:
     return power_average(curves)
 
 
-def parameter_table(acoustics: Acoustics) -> tuple[list[str], list[list[object]]]:
+def parameter_table(acoustics: Acoustics) -> tuple[list[str], list[list[str]]]:
     """A header, and a row for each band and for the unfiltered response."""
     keys = list(acoustics.broadband.values)
     header = [
@@ -93,7 +93,7 @@ def parameter_table(acoustics: Acoustics) -> tuple[list[str], list[list[object]]
         *(f"{label} ({unit})" if unit else label for label, unit in map(PARAMETERS.__getitem__, keys)),
     ]
     bands = [*acoustics.bands.items(), ("All", acoustics.broadband)]
-    return header, [[str(centre), *(band.values[key] for key in keys)] for centre, band in bands]
+    return header, [[str(centre), *(_shown(key, band.values[key]) for key in keys)] for centre, band in bands]
 
 
 def missing_values(acoustics: Acoustics) -> list[str]:
@@ -105,3 +105,8 @@ def missing_values(acoustics: Acoustics) -> list[str]:
     return [
         f"{name}: {'. '.join(dict.fromkeys(band.reasons.values()))}" for name, band in bands if band.reasons
     ]
+
+
+def _shown(key: str, value: float | None) -> str:
+    decimals = 1 if key.endswith("_db") else 3 if key == "centre_time_s" else 2
+    return "–" if value is None else f"{value:z.{decimals}f}"

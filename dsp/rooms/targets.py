@@ -58,6 +58,10 @@ class Judgement:
     headline: str
     advice: tuple[str, ...]
     absorption_m2: dict[int, float]
+    volume_m3: float
+
+    def describe_target(self) -> str:
+        return f"Target for {self.volume_m3:.0f} m³: {self.target.describe()}"
 
 
 def band_name(centre_hz: float) -> str:
@@ -107,7 +111,12 @@ def judge(times_s: Mapping[int, float], use: Use, volume_m3: float) -> Judgement
         advice.append(target.caveat)
     met = False if long or short else None if missing else True
     return Judgement(
-        target, met, _headline(use, bool(long), bool(short), bool(missing)), tuple(advice), absorption_m2
+        target,
+        met,
+        _headline(use, bool(long), bool(short), bool(missing)),
+        tuple(advice),
+        absorption_m2,
+        volume_m3,
     )
 
 

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker
 
-from taptone.dsp.files.text import format_cell
 from taptone.dsp.rooms.acoustics import PARAMETERS, Acoustics
+from taptone.dsp.rooms.curves import Curve
 from taptone.dsp.rooms.resonances import MODE_HEADER, WATERFALL_BAND_HZ, mode_rows, placed_in
 from taptone.dsp.rooms.survey import mean_curve, parameter_table
 from taptone.dsp.rooms.targets import band_name
 from taptone.ui import theme
-from taptone.ui.room.fields import draw_curve, level_plot
+from taptone.ui.room.fields import draw_curve, level_plot, stacked
 from taptone.ui.room.visit import Page
 from taptone.ui.widgets.basics import Card, Line, Text, column, row
 from taptone.ui.widgets.choices import Segmented
@@ -48,18 +48,20 @@ class ResponsePage(Page):
         self.impulse.reset()
         for entry in self.visit.included:
             self.impulse.line(*entry.position.envelope, entry.colour, width=1)
-        self.impulse.set_ranges(y=(-100, 0))
+        self.impulse.set_ranges(y=(-100, 5))
         self.notes.set_text(" · ".join(self.visit.current.notes) if self.visit.current else "")
         if not (swept := self.visit.swept):
             return
-        octaves, mean = SMOOTHINGS[self.smoothing.current], mean_curve(self.visit.positions)
-        offset_db, several = -mean.pink_level_db(), len(swept) > 1
+        several = len(swept) > 1
         for entry in swept:
-            curve = entry.position.curve.smoothed(octaves).shifted(offset_db)
-            draw_curve(self.spectrum, curve, entry.colour, width=1 if several else 2)
+            self._draw_levelled(entry.position.curve, entry.colour, width=1 if several else 2)
         if several:
-            draw_curve(self.spectrum, mean.smoothed(octaves).shifted(offset_db), "text")
-            self.spectrum.note(20_000, 25, "Thick line: the average", anchor=(1.05, 0))
+            self._draw_levelled(mean_curve(self.visit.positions), "text", width=2)
+            self.spectrum.note(20_000, 25, "Each at its own 0 dB. Thick line: the average", anchor=(1.02, 0))
+
+    def _draw_levelled(self, curve: Curve, colour: str, width: float) -> None:
+        smoothed = curve.smoothed(SMOOTHINGS[self.smoothing.current])
+        draw_curve(self.spectrum, smoothed.shifted(-curve.pink_level_db()), colour, width=width)
 
 
 class DecayPage(Page):
@@ -74,9 +76,8 @@ class DecayPage(Page):
         self.table.itemSelectionChanged.connect(self._draw_decay)
         self.plot = Plot(("Time", "s"), ("Energy to come", "dB"), legend=True, empty=MEASURE_FIRST)
         self.reasons = Text(role="caption", wrap=True)
-        self.decay = Card("Decay", (self.plot, 1))
         table = Card("ISO 3382", (self.table, 1), self.reasons, tools=[self.width_choice])
-        self.setLayout(row((table, 3), (self.decay, 2)))
+        self.setLayout(row((table, 3), (Card("Decay of the chosen band", (self.plot, 1)), 2)))
 
     @property
     def _acoustics(self) -> Acoustics | None:
@@ -89,34 +90,32 @@ class DecayPage(Page):
             self.table.set_rows([])
             if (acoustics := self._acoustics) is not None:
                 header, rows = parameter_table(acoustics)
-                self.table.set_headers([title.replace(" (", "\n(") for title in header])
-                self.table.set_rows([[format_cell(cell) for cell in cells] for cells in rows])
+                self.table.set_headers(stacked(header))
+                self.table.set_rows(rows)
                 self.table.selectRow(list(acoustics.bands).index(1000))
         self._draw_decay()
 
     def _draw_decay(self) -> None:
         self.plot.reset()
         self.reasons.clear()
-        self.decay.title.setText("Decay")
         if (acoustics := self._acoustics) is None:
             return
         bands = [*acoustics.bands.values(), acoustics.broadband]
         chosen = bands[self.table.currentRow()]
-        names = [*map(band_name, acoustics.bands), "all frequencies"]
-        self.decay.title.setText(f"Decay at {names[self.table.currentRow()]}")
+        names = [*map(band_name, acoustics.bands), "Unfiltered"]
         self.reasons.setText(
             "\n".join(f"{PARAMETERS[key][0]}: {reason}" for key, reason in list(chosen.reasons.items())[:3])
         )
-        for band in bands[:-1] if len(bands) < 12 else ():
-            if band.decay is not None and band is not chosen:
+        for band in acoustics.bands.values():
+            if band.decay is not None and self.width_choice.current == "octaves":
                 self.plot.line(*band.decay.outline(), "line", width=1)
         if chosen.decay is not None:
-            self.plot.line(*chosen.decay.outline(), "text")
+            self.plot.line(*chosen.decay.outline(), "text", names[self.table.currentRow()])
         for index, (key, fit) in enumerate(chosen.fits.items()):
             name = f"{PARAMETERS[key][0]} {fit.reverberation_s:.2f} s"
             self.plot.line(*fit.down_to(-DECAY_SHOWN_DB), theme.series(index), name, width=1.5, dashed=True)
         longest_s = max((fit.reverberation_s for fit in chosen.fits.values()), default=1.0)
-        self.plot.set_ranges(x=(0, 1.3 * longest_s), y=(-DECAY_SHOWN_DB, 0))
+        self.plot.set_ranges(x=(0, 1.3 * longest_s), y=(-DECAY_SHOWN_DB, 2))
 
 
 class BassPage(Page):
@@ -126,7 +125,7 @@ class BassPage(Page):
         super().__init__(workspace)
         self.plot = Plot(("Frequency", "Hz"), ("Time", "s"), log_x=True, empty=SWEEP_FIRST)
         self.plot.set_ranges(x=WATERFALL_BAND_HZ)
-        self.table = Table([title.replace(" (", "\n(") for title in MODE_HEADER])
+        self.table = Table(stacked(MODE_HEADER))
         self.table.setAccessibleName("Low modes")
         scale = f"Colour fades over {WATERFALL_SHOWN_DB} dB. A mode shows as a tall streak."
         orders = "The order counts half waves along the length, width and height that you gave."

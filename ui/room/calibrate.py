@@ -36,7 +36,7 @@ class CalibratePage(Page):
         workspace.output.changed.connect(self.redraw)
 
     def _microphone_card(self) -> Card:
-        self.plot = level_plot(NO_FILE, "Microphone's response")
+        self.plot = level_plot(NO_FILE, "Microphone's response", step_db=2)
         self.microphone = Text(role="muted", wrap=True)
         self.apply = button("Apply", lambda: self._keep_microphone(self.preview), "primary")
         self.forget = button("Forget", lambda: self._keep_microphone(None))
@@ -53,6 +53,7 @@ class CalibratePage(Page):
         self.reading = number_field(75, measuring.METER_LIMITS_DB, 0.5, "dB")
         self.reading.setAccessibleName("My meter reads")
         self.calibrate = button("Calibrate", self._calibrate, "primary")
+        self.reading.lineEdit().returnPressed.connect(self._calibrate)
         self.play = button("Play the noise", lambda: self._listen(play_noise=True))
         listen = button(
             "Just listen", lambda: self._listen(play_noise=False), tip="To a calibrator, or to the room"
@@ -62,9 +63,9 @@ class CalibratePage(Page):
             Text(LEVEL_STEPS, "muted", wrap=True),
             row(self.play, listen, STRETCH),
             row(Text("My meter reads"), self.reading, self.calibrate, STRETCH),
-            STRETCH,
             self.level,
             self.levels,
+            STRETCH,
         )
 
     def _latency_card(self) -> Card:

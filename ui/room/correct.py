@@ -21,6 +21,7 @@ from taptone.ui.widgets.basics import STRETCH, Card, Line, button, column, form,
 from taptone.ui.widgets.choices import Segmented
 from taptone.ui.widgets.dialogs import ask_open, file_filter
 from taptone.ui.widgets.menus import menu_button
+from taptone.ui.widgets.table import Table
 
 if TYPE_CHECKING:
     from taptone.ui.room.workspace import RoomWorkspace
@@ -31,6 +32,7 @@ BANDS_HZ = {
     "30 Hz to 16 kHz": (30.0, 16_000.0),
 }
 FITS = {"Parametric EQ": fitting.fit_equaliser, "Minimum-phase FIR": fitting.fit_fir}
+FILTERS_WIDTH_PX = 190
 NOTHING_YET = "Measure with a sweep to fit a correction, or load a headphone EQ."
 
 
@@ -45,9 +47,12 @@ class CorrectPage(Page):
         self._fitted_from: object = None
         self._fitting: Task | None = None
         self.plot = level_plot(NOTHING_YET)
+        self.filters = Table(["Hz", "dB", "Q"])
+        self.filters.setAccessibleName("Filters")
+        self.filters.setFixedWidth(FILTERS_WIDTH_PX)
         self.result = Line(role="muted")
         controls = row((self._fit_card(), 3), (self._output_card(), 2))
-        self.setLayout(column((Card("", (self.plot, 1), self.result), 1), controls))
+        self.setLayout(column((Card("", (row((self.plot, 1), self.filters), 1), self.result), 1), controls))
         self.output.changed.connect(self.redraw)
 
     def _fit_card(self) -> Card:
@@ -85,7 +90,9 @@ class CorrectPage(Page):
         self.plot.reset()
         self.use.setEnabled(self.fitted is not None)
         self.verify.setEnabled(self.output.correction is not None and bool(self.visit.swept))
-        self.export.setEnabled((self.fitted or self.output.correction) is not None)
+        self.export.setEnabled(self._shown is not None)
+        self.filters.set_rows([cells[1:] for cells in self._shown.band_table()[1]] if self._shown else [])
+        self.filters.setVisible(self.filters.rowCount() > 0)
         if self.visit.swept:
             self._draw_fit(mean_curve(self.visit.positions))
         if (correction := self.output.correction) is not None:
@@ -95,6 +102,11 @@ class CorrectPage(Page):
         self.workspace.run(
             "", lambda _: read_correction(path), lambda found: self.output.use(found, "headphones")
         )
+
+    @property
+    def _shown(self) -> Correction | None:
+        """The correction that is listed and exported: the fit, or else the one in use."""
+        return self.fitted or self.output.correction
 
     @property
     def _target(self) -> Curve:
@@ -132,7 +144,7 @@ class CorrectPage(Page):
             curves["predicted"] = (self.fitted.applied_to(measured), "accent")
         if self.measured_again is not None:
             curves["measured again"] = (self.measured_again, "good")
-        self.plot.band(band_hz, -40, 40, "line")
+        self.plot.band(band_hz, -40, 40, "faint")
         draw_curve(self.plot, target, "text", "Target", width=1, dashed=True)
         for name, (curve, colour) in curves.items():
             offset_db = target.at(1000) - fitting.levelled_target(curve, target).at(1000)
@@ -191,6 +203,6 @@ class CorrectPage(Page):
             self.workspace.offer_to_save(menu, meaning, f"correction{suffix}", self.export_to)
 
     def export_to(self, path: Path) -> None:
-        if (correction := self.fitted or self.output.correction) is not None:
+        if (correction := self._shown) is not None:
             rate = self.engine.sample_rate
             self.workspace.save(path, lambda: export_correction(path, correction, rate, overwrite=True))

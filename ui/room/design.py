@@ -29,7 +29,7 @@ class DesignPage(Page):
         self.room_size.changed.connect(self.redraw)
         for field in (self.time, self.distance, self.brightness):
             field.valueChanged.connect(self.redraw)
-        self.create = button("Add to rooms and listen", self._create, "primary")
+        self.add = button("Add to rooms and listen", self._add, "primary")
         self.facts = Text(wrap=True)
         self.plot = reverberation_plot()
         fields = form(
@@ -40,7 +40,7 @@ class DesignPage(Page):
             ("Brightness", self.brightness),
         )
         settings = Card(
-            "Design a room", fields, self.create, self.facts, STRETCH, Text(ABOUT, "caption", wrap=True)
+            "Design a room", fields, self.add, self.facts, STRETCH, Text(ABOUT, "caption", wrap=True)
         )
         self.setLayout(row((settings, 2), (Card("Reverberation by octave", (self.plot, 1)), 3)))
 
@@ -58,6 +58,6 @@ class DesignPage(Page):
         self.plot.points(OCTAVES_HZ, design.octave_times_s)
         self.plot.set_ranges(y=(0, 1.2 * design.octave_times_s.max()))
 
-    def _create(self) -> None:
+    def _add(self) -> None:
         design, label = self.design, self.name.text().strip()
         self.workspace.run("Building the room", lambda _: add_design(design, label), self.workspace.play_in)

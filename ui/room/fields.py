@@ -68,14 +68,20 @@ class SizeField(QWidget):
         return length_m, width_m, height_m
 
 
-def level_plot(empty: str, quantity: str = "Level", legend: bool = True) -> Plot:
+def stacked(headers: Iterable[str]) -> list[str]:
+    """Headers with their units on a second line, for narrow tables."""
+    return [header.replace(" (", "\n(") for header in headers]
+
+
+def level_plot(empty: str, quantity: str = "Level", legend: bool = True, step_db: int = 10) -> Plot:
     plot = Plot(("Frequency", "Hz"), (quantity, "dB"), log_x=True, legend=legend, empty=empty)
+    plot.set_ticks("left", {level_db: str(level_db) for level_db in range(-40, 41, step_db)})
     plot.set_ranges(x=AUDIBLE_HZ, y=(-25, 25))
     return plot
 
 
-def reverberation_plot(legend: bool = False) -> Plot:
-    plot = Plot(("Frequency", "Hz"), ("Reverberation time", "s"), log_x=True, legend=legend)
+def reverberation_plot() -> Plot:
+    plot = Plot(("Frequency", "Hz"), ("Reverberation time", "s"), log_x=True)
     plot.set_ticks("bottom", OCTAVE_TICKS)
     plot.set_ranges(x=OCTAVES_SHOWN_HZ)
     return plot

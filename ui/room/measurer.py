@@ -51,9 +51,9 @@ class Measurer(QObject):
             self.reported.emit("", False)
             on_done(result)
 
-        self.task = task = self._workspace.run("Measuring", work, finish, self._fail)
+        self.task = self._workspace.run("Measuring", work, finish, self._fail)
         self.reported.emit(title, False)
-        task.finished.connect(lambda: task.cancelled and self.reported.emit("Stopped.", False))
+        self.task.finished.connect(self._report_if_stopped)
 
     def stop(self) -> None:
         if self.task is not None:
@@ -96,6 +96,10 @@ class Measurer(QObject):
     def _open(self, read: Callable[[], Entry]) -> None:
         self.reported.emit("", False)
         self._workspace.run("Analysing", lambda _: read(), self._visit.add, self._fail)
+
+    def _report_if_stopped(self) -> None:
+        if self.task is not None and self.task.cancelled:
+            self.reported.emit("Stopped.", False)
 
     def _fail(self, message: str) -> None:
         self.reported.emit(message, True)

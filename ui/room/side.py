@@ -144,9 +144,7 @@ class SidePanel(QWidget):
                 self.list.takeItem(self.list.count() - 1)
             for index, entry in enumerate(visit.entries):
                 item = self.list.item(index) or QListWidgetItem(self.list)
-                swatch = QPixmap(SWATCH_PX, SWATCH_PX)
-                swatch.fill(theme.colour(entry.colour))
-                item.setIcon(QIcon(swatch))
+                item.setIcon(_swatch(entry.colour))
                 item.setText(entry.position.name)
                 item.setToolTip(tooltip("\n".join(entry.notes)))
                 item.setCheckState(Qt.CheckState.Checked if entry.included else Qt.CheckState.Unchecked)
@@ -188,3 +186,11 @@ class SidePanel(QWidget):
         if path.suffix.lower() == ".wav" and visit.current is not None:
             positions = [visit.current.position]
         self._workspace.save(path, lambda: export_measurements(path, positions, overwrite=True))
+
+
+def _swatch(colour: str) -> QIcon:
+    square = QPixmap(SWATCH_PX, SWATCH_PX)
+    square.fill(theme.colour(colour))
+    icon = QIcon(square)
+    icon.addPixmap(square, QIcon.Mode.Selected)  # or Qt would tint it
+    return icon

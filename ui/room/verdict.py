@@ -68,7 +68,7 @@ class VerdictPage(Page):
         middle_s = [time_s for octave, time_s in times_s.items() if octave in MID_BANDS_HZ]
         self.headline.set_text(judgement.headline)
         self.headline.set_colour(colour)
-        self.target.set_text(f"Target for {self.visit.volume_m3:.0f} m³: {judgement.target.describe()}")
+        self.target.set_text(judgement.describe_target())
         self.time.setText(f"{fmean(middle_s):.2f} s" if middle_s else "–")
         self.time.setToolTip("Reverberation time at 500 Hz and 1 kHz")
         self.advice.setText(

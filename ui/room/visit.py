@@ -33,6 +33,7 @@ class Visit(QObject):
     """One visit to a room: its use, its size and its measurements, of which one is `current`."""
 
     changed = Signal()
+    added = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -70,6 +71,7 @@ class Visit(QObject):
         self.count += 1
         self.entries.append(entry)
         self.select(entry)
+        self.added.emit()
 
     def select(self, entry: Entry | None) -> None:
         self.current = entry

@@ -52,6 +52,7 @@ class RoomWorkspace(Workspace):
             self.add_action(f"{title} page", f"Alt+{number}", partial(self.pages.show_page, title))
             self.pages.tabs.buttons[title].setToolTip(f"Key: Alt+{number}")
         self.add_action("Listen for a hand clap", "Ctrl+L", self.measurer.clap)
+        self.visit.added.connect(self._show_result)
         shell.keys.actions["panic"].triggered.connect(self.measurer.stop)  # also between two takes
 
     def refresh(self) -> None:
@@ -76,6 +77,10 @@ class RoomWorkspace(Workspace):
             else:
                 self.measurer.open_response(path)
         return True
+
+    def _show_result(self) -> None:
+        if isinstance(self.pages.current, CalibratePage | DesignPage):
+            self.pages.show_page("Verdict")
 
     def play_in(self, room: RoomEntry) -> None:
         """Switch to a room that has just been added."""

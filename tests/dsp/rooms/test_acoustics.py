@@ -2,8 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy import signal
 
 from support.rooms import RATE, beside_pyrato, decaying_noise, decaying_tones
@@ -60,9 +59,18 @@ def test_too_little_range_gives_a_reason_in_place_of_a_number():
     assert "T30 needs 45" in band.reasons["t30_s"]
 
 
+@pytest.mark.parametrize("gap_s", [0.02, 0.07, 0.15])
+def test_a_gap_after_the_direct_sound_is_not_taken_for_the_end(gap_s):
+    tail = decaying_noise(0.5).samples[:, 0]
+    response = np.concatenate([[1.0], np.zeros(round(gap_s * RATE)), tail / np.linalg.norm(tail)])
+    acoustics = measure_acoustics(Sound(response, RATE))
+    assert acoustics.broadband.values["t30_s"] == pytest.approx(0.5, rel=0.03)
+    assert acoustics.bands[4000].values["t30_s"] == pytest.approx(0.5, rel=0.05)
+
+
 def test_a_broken_decay_has_no_one_reverberation_time():
-    first = decaying_noise(0.1, duration_s=2.5).samples[:, 0]
-    band = measure_acoustics(Sound(first + 0.3 * np.roll(first, RATE // 4), RATE)).broadband
+    first = decaying_noise(0.1, -80, duration_s=2.5).samples[:, 0]
+    band = measure_acoustics(Sound(first + 0.3 * np.roll(first, RATE // 10), RATE)).broadband
     assert "not straight" in band.reasons["t30_s"]
     assert band.values["t30_s"] is None
 

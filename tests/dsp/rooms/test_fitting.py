@@ -7,7 +7,7 @@ from taptone.dsp.effects.biquads import Band, response_db
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.rooms import fitting
 from taptone.dsp.rooms.correction import Correction
-from taptone.dsp.rooms.curves import GRID_HZ, Curve, frequency_response
+from taptone.dsp.rooms.curves import GRID_HZ, Curve, frequency_response, power_average
 from taptone.dsp.rooms.resonances import find_room_modes, placed_in, waterfall
 
 FLAT, LIMITS = fitting.TARGET_CURVES["flat"], fitting.FitLimits()
@@ -46,6 +46,12 @@ def test_boost_is_limited_and_withheld_from_a_null_and_a_roll_off(fit):
     assert dip_db > 2
     assert correction.shape.levels_db.max() < LIMITS.largest_boost_db + 0.3
     assert correction.shape.levels_db.max() + correction.safe_preamp_db <= 0
+
+
+def test_a_louder_position_counts_for_no_more_in_the_average():
+    peaked = Curve(GRID_HZ, Band("peak", 50, 10, 4).response_db(GRID_HZ, RATE))
+    mean = power_average([peaked, Curve(GRID_HZ, 0 * GRID_HZ + 30)])
+    assert mean.at(50) - mean.at(1000) == pytest.approx(10 * np.log10(5.5), abs=0.1)
 
 
 def test_a_flat_response_is_left_alone():

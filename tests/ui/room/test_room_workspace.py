@@ -1,0 +1,164 @@
+import re
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from support.jack import JackServer
+from support.rooms import RATE, modal_room, patched_room, plain_room
+from support.window import close_test_window, open_test_window, run_until, window  # noqa: F401
+from taptone.dsp.audio import Sound
+from taptone.dsp.files.sounds import write_sound
+from taptone.dsp.rooms.filter_files import read_correction
+from taptone.presets.profiles import input_profile, output_profile
+from taptone.presets.rooms.library import list_rooms
+from taptone.realtime import measuring
+from taptone.realtime.devices import DeviceChoice
+from taptone.ui.shell.launch import collecting_here
+from taptone.ui.widgets.plot import Plot
+
+
+def settle(room):
+    run_until(lambda: not room.shell.tasks.busy, timeout_s=200)
+
+
+def press(room, key, modifier=Qt.KeyboardModifier.NoModifier):
+    QTest.keyClick(room.shell, key, modifier)
+
+
+def open_page(room, title):
+    room.pages.show_page(title)
+    settle(room)
+    return room.pages.current
+
+
+@pytest.fixture
+def room(window):  # noqa: F811
+    return window.open_now("room")
+
+
+@pytest.fixture
+def drop(room, tmp_path):
+    def drop_response(samples, name="seat.wav"):
+        write_sound(tmp_path / name, Sound(samples, RATE))
+        room.open_files([tmp_path / name])
+        settle(room)
+
+    return drop_response
+
+
+def test_dropped_responses_are_judged_drawn_exported_and_kept(room, drop, tmp_path):
+    verdict = room.pages.current
+    drop(plain_room(0.5))
+    assert verdict.headline.full_text == "Too reverberant for a listening room"
+    assert verdict.recognition.rowCount() == 3
+    room.side.use.choose("classroom")
+    assert verdict.headline.full_text == "On target for a classroom"
+    drop(plain_room(1.5), "hall.wav")
+    assert "Too reverberant" in verdict.headline.full_text
+    room.side.list.item(1).setCheckState(Qt.CheckState.Unchecked)
+    assert "On target" in verdict.headline.full_text
+
+    for key in (Qt.Key.Key_2, Qt.Key.Key_3, Qt.Key.Key_4):
+        press(room, key, Qt.KeyboardModifier.AltModifier)
+        assert all(plot.plotItem.items for plot in room.pages.current.findChildren(Plot))
+    assert room.pages.tabs.current == "Bass"
+    decay = open_page(room, "Decay")
+    decay.width_choice.choose("thirds")
+    assert decay.table.rowCount() == 25
+
+    room.side.export_to(tmp_path / "room.html")
+    room.side.keep.click()
+    settle(room)
+    assert "On target for a classroom" in (tmp_path / "room.html").read_text(encoding="utf-8")
+    assert list_rooms()[-1].name == room.instrument.engine.room_name == "hall"
+
+    room.side.remove.click()
+    room.side.remove.click()
+    for title in ("Verdict", "Response", "Decay", "Bass"):
+        assert not any(
+            plot.isVisible() and plot.plotItem.items for plot in open_page(room, title).findChildren(Plot)
+        )
+
+
+def test_failures_say_what_to_do_and_a_room_can_be_designed(room, drop):
+    room.side.measure.click()
+    settle(room)
+    assert "needs a microphone" in room.side.message.text()
+    assert room.side.measure.text() == "Measure"
+    drop(0 * plain_room())
+    assert "is silent" in room.side.message.text()
+
+    design = open_page(room, "Design")
+    design.time.setValue(2.0)
+    design.add.click()
+    settle(room)
+    assert (list_rooms()[-1].label, list_rooms()[-1].t30_s) == ("My room", pytest.approx(2.0, rel=0.05))
+
+
+def test_a_fit_is_exported_and_a_headphone_eq_is_compared(room, drop, tmp_path):
+    drop(modal_room())
+    correct = open_page(room, "Correct")
+    assert room.output.correction is None
+    correct.export_to(tmp_path / "eq.txt")
+    settle(room)
+    assert read_correction(tmp_path / "eq.txt").bands == correct.fitted.bands
+
+    (tmp_path / "Phones.txt").write_text("GraphicEQ: 20 -6; 1000 0")
+    room.open_files([tmp_path / "Phones.txt"])
+    settle(room)
+    assert (room.output.correction.name, room.output.profile.kind) == ("Phones", "headphones")
+    press(room, Qt.Key.Key_B)
+    assert not room.output.heard
+    room.shell.open_now("live")
+    assert room.output.heard
+
+
+@pytest.fixture
+def wired(qtbot):
+    """The Room workspace on a sound card, in a room with strong modes."""
+    with JackServer(block_size=1024) as server:
+        shell = open_test_window(devices=DeviceChoice())
+        with collecting_here(shell):
+            with patched_room(server, modal_room()):
+                yield shell.open_now("room")
+            close_test_window(shell)
+
+
+def test_a_room_is_calibrated_measured_corrected_and_measured_again(wired, home, tmp_path, monkeypatch):
+    room = wired
+    monkeypatch.setattr(measuring, "CALIBRATION_S", 3.0)
+    calibrate = open_page(room, "Calibrate")
+    (tmp_path / "mic.txt").write_text("20 0\n20000 1\n")
+    for step in (
+        lambda: room.open_files([tmp_path / "mic.txt"]),
+        calibrate.apply.click,
+        calibrate.play.click,
+        calibrate.calibrate.click,
+    ):
+        step()
+        settle(room)
+    assert input_profile("system").microphone.name == "mic.txt"
+    assert room.instrument.calibration.is_calibrated
+    assert calibrate.level.full_text == "LAeq 75.0 dB SPL"
+
+    press(room, Qt.Key.Key_M, Qt.KeyboardModifier.ControlModifier)
+    assert room.measurer.busy
+    press(room, Qt.Key.Key_Escape)
+    settle(room)
+    assert (room.side.message.text(), room.visit.entries) == ("Stopped.", [])
+
+    room.side.measure.click()
+    settle(room)
+    assert room.pages.tabs.current == "Verdict"
+    assert "bass at 63 Hz" in room.pages.current.advice.text()
+    assert len(list((home / "measurements").glob("*.wav"))) == 1
+
+    correct = open_page(room, "Correct")
+    for key in (Qt.Key.Key_U, Qt.Key.Key_V):
+        press(room, key)
+        settle(room)
+    assert output_profile("system").correction().bands == correct.fitted.bands
+    before_db, predicted_db, again_db = map(float, re.findall(r"([\d.]+) dB", correct.result.full_text)[:3])
+    assert again_db == pytest.approx(predicted_db, abs=0.3)
+    assert again_db < before_db / 2
