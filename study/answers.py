@@ -115,6 +115,10 @@ class _RowReader:
                 "this answer belongs to another study, or to this one before its task or seed was edited. "
                 "Use the study file that it was given under."
             )
+        if isinstance(self._task, MaterialTask):
+            needed = "truth" if self._spelt(row, "phase") == TRAINING else "context"
+            if not row[needed]:
+                raise row.error(f"{needed} is empty. Fill it in, or remove the row.")
         try:
             participant, schedule = parse_code(row["participant"]), parse_code(row["schedule"])
             response = parse_response(self._task, row["response"])

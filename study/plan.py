@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from taptone.dsp.synthesis.continua import Stimulus
 from taptone.presets.objects.stimuli import paper_stimuli
-from taptone.presets.studies.design import DRY, ChoiceTask, Design, MaterialTask, RatingTask, SortingTask
+from taptone.presets.rooms.library import DRY
+from taptone.presets.studies.design import ChoiceTask, Design, MaterialTask, RatingTask, SortingTask
 from taptone.study.participants import starts_in_varying_room
 
 TRAINING, TEST = "training", "test"

@@ -10,8 +10,8 @@ from taptone.dsp.progress import Progress, unwatched
 from taptone.dsp.synthesis.continua import render_stimulus
 from taptone.presets.objects.library import builtin_sound
 from taptone.presets.objects.stimuli import paper_stimuli
-from taptone.presets.rooms.library import load_room
-from taptone.presets.studies.design import DRY, MaterialTask, sound_name
+from taptone.presets.rooms.library import DRY, load_room
+from taptone.presets.studies.design import MaterialTask, sound_name
 from taptone.study.acoustics import LONGEST_SOUND_S
 from taptone.study.loudness import equalise_loudness
 from taptone.study.plan import Trial

@@ -10,8 +10,8 @@ from pydantic import Field, model_validator
 
 from taptone.dsp.synthesis.continua import STEPS
 from taptone.presets.documents import Document, Section
+from taptone.presets.rooms.library import DRY
 
-DRY = "dry"
 OTHER = "other"
 
 MOST_SOUNDS = 200

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.cluster.hierarchy import dendrogram, leaves_list
 
-from taptone.dsp.files.colours import SERIES_COLOURS
+from taptone.dsp.files.colours import MATERIAL_COLOURS, SERIES_COLOURS
 from taptone.dsp.files.figures import new_figure
 from taptone.dsp.files.report import Report
 from taptone.presets.studies.design import OTHER, ChoiceTask, SortingTask
@@ -67,7 +67,7 @@ def add_choice(report: Report, task: ChoiceTask, answers: Sequence[Answer]) -> N
     kept = Counter(agreement.category for agreement in agreements.values())
     report.paragraph(
         f"{len(agreements) - kept[None]} of {counted(len(agreements), 'sound')} were given to one prototype "
-        "by at least 65 % of listeners, the rule of Misdariis et al. (2010). `taptone study export` writes "
+        "by at least 65 % of listeners, the rule of Misdariis et al. (2010). Exporting the study writes "
         "those sounds into a folder for each category, ready for training."
     )
     placed = Counter((answer.participant, answer.response) for answer in answers)
@@ -138,7 +138,9 @@ def _shares(agreements: dict[str, Agreement], categories: Sequence[str]) -> Figu
     names = sorted(shares, key=lambda name: (np.argmax(shares[name]), -max(shares[name])))
     widths = np.array([shares[name] for name in names])
     for index, category in enumerate(categories):
-        colour = NEUTRAL_COLOUR if category == OTHER else SERIES_COLOURS[index]
+        colour = (
+            NEUTRAL_COLOUR if category == OTHER else MATERIAL_COLOURS.get(category, SERIES_COLOURS[index])
+        )
         axes.barh(
             range(len(names)),
             widths[:, index],

@@ -1,0 +1,1 @@
+"""The Study workspace: listening tests and guided lessons."""

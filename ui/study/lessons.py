@@ -1,0 +1,96 @@
+"""The Lessons tab, and the banner that leads a class through one above whichever workspace it needs."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from taptone.dsp.errors import TaptoneError
+from taptone.presets.lessons.library import Lesson, lesson_files, load_lesson
+from taptone.ui.study.questions import keyed_button
+from taptone.ui.widgets.basics import GAP, STRETCH, Card, Text, button, column, row, scrolling
+from taptone.ui.workspace import Workspace
+
+COLUMNS = 2
+
+
+class LessonsPage(QWidget):
+    chosen = Signal(Lesson)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._grid = QGridLayout()
+        self._grid.setSpacing(GAP)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(column(scrolling(self._grid)))
+        for path in lesson_files():
+            self._add(path)
+
+    def _add(self, path: Path) -> None:
+        try:
+            lesson = load_lesson(path)
+        except TaptoneError as error:
+            self._workspace.notify(str(error), "warning")
+            return
+        index = self._grid.count()
+        start = button("Start the lesson", partial(self.chosen.emit, lesson), "primary")
+        start.setAccessibleName(f"Start {lesson.title}")
+        outline = "\n".join(
+            f"{number}   {step.scene.name}" for number, step in enumerate(lesson.steps, start=1)
+        )
+        card = Card(
+            f"{len(lesson.steps)} questions",
+            Text(lesson.title, "value", wrap=True),
+            Text(lesson.summary, wrap=True),
+            Text(outline, "muted", wrap=True),
+            STRETCH,
+            row((Text(f"You need: {lesson.needs}" if lesson.needs else "", "muted", wrap=True), 1), start),
+        )
+        self._grid.addWidget(card, *divmod(index, COLUMNS))
+        self._grid.setColumnStretch(index % COLUMNS, 1)
+
+
+class LessonBanner(Card):
+    """Each step is set up in silence, so that the class can predict before it listens."""
+
+    ended = Signal()
+
+    def __init__(self, workspace: Workspace, lesson: Lesson) -> None:
+        super().__init__("")
+        self._shell, self.lesson = workspace.shell, lesson
+        self.index = 0
+        self.place, self.question = Text(role="heading"), Text(role="title", wrap=True)
+        self.answer = Text(wrap=True, colour="accent")
+        self.back = keyed_button(self, "Back", "F7", lambda: self.go_to(self.index - 1))
+        self.play = keyed_button(
+            self, "Play", "F8", lambda: self._shell.tour.perform(lesson.steps[self.index].scene)
+        )
+        self.forward = keyed_button(self, "Answer", "F9", self._go_on, "primary")
+        end = keyed_button(self, "End", "Shift+F9", self.ended.emit, "quiet")
+        words = column(self.place, self.question, self.answer, spacing=2)
+        self.body.addLayout(row((words, 1), self.back, self.play, self.forward, end))
+
+    def go_to(self, index: int) -> None:
+        self.index, step = index, self.lesson.steps[index]
+        self.place.setText(f"{self.lesson.title}  ·  {index + 1} of {len(self.lesson.steps)}")
+        self.question.setText(step.question)
+        self.answer.setText(step.answer)
+        self.answer.hide()
+        self.back.setEnabled(index > 0)
+        self.play.setEnabled(bool(step.scene.play))
+        self.forward.setText("Answer  (F9)")
+        self._shell.tour.stop()
+        self._shell.apply_scene(step.scene)
+
+    def _go_on(self) -> None:
+        is_last = self.index == len(self.lesson.steps) - 1
+        if self.answer.isHidden():
+            self.answer.show()
+            self.forward.setText("Finish  (F9)" if is_last else "Next  (F8)")
+            self._shell.view.hide_answer = False
+        elif is_last:
+            self.ended.emit()
+        else:
+            self.go_to(self.index + 1)

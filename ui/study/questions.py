@@ -1,0 +1,224 @@
+"""What a participant sees for one trial: a few large buttons, or a scale."""
+
+from collections.abc import Callable
+from functools import partial
+from string import ascii_uppercase
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QPushButton, QSlider, QStyle, QWidget
+
+from taptone.dsp.audio import Sound
+from taptone.dsp.verdict import MATERIALS
+from taptone.presets.studies.design import ChoiceTask, sound_name
+from taptone.study.answers import RATING_SCALE, choices
+from taptone.study.plan import Trial
+from taptone.study.sounds import PAUSE_IN_PAIR_S, StudySounds
+from taptone.ui import theme
+from taptone.ui.actions import add_action
+from taptone.ui.widgets.basics import STRETCH, ButtonKind, Item, Role, Text, button, column, row
+
+RATING_KEYS = 9
+PAD_STEP = 10
+
+
+def centred(text: str, role: Role) -> Text:
+    label = Text(text, role, wrap=True)
+    label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return label
+
+
+def keyed_button(
+    owner: QWidget, label: str, key: str, callback: Callable[[], object], kind: ButtonKind = "plain"
+) -> QPushButton:
+    """A button that shows its key, which works while `owner` is in view."""
+    result = button(f"{label}  ({key})", callback, kind)
+    add_action(owner, label, key, result.click)
+    if key == "Return":
+        add_action(owner, label, "Enter", result.click)  # the numeric keypad's
+    return result
+
+
+class Question(QWidget):
+    """The runner calls `ask` as each trial's sound starts, and `wait` between trials."""
+
+    answered = Signal(str)
+    wants_sound = Signal(Sound)
+
+    def __init__(self, sounds: StudySounds) -> None:
+        super().__init__()
+        self._sounds = sounds
+        self._trial = Trial(())
+
+    def ask(self, trial: Trial) -> None:
+        self._trial = trial
+
+    def wait(self, answered: Trial | None, response: str = "") -> None:
+        """Stop taking answers, after `response` to the trial just `answered`, if any."""
+
+    def pad(self, position: int) -> None:
+        """Act on a MIDI pad."""
+
+    def _lay_out(self, *items: Item) -> None:
+        self.setLayout(row(STRETCH, (column(STRETCH, *items, STRETCH, spacing=20), 6), STRETCH))
+
+    def _replay(self) -> None:
+        self.wants_sound.emit(self._sounds.of_trial(self._trial))
+
+
+class ButtonQuestion(Question):
+    """One of a few answers, by button, number key or pad."""
+
+    def __init__(self, sounds: StudySounds, labels: dict[str, str]) -> None:
+        super().__init__(sounds)
+        self.buttons = {}
+        for number, (response, label) in enumerate(labels.items(), start=1):
+            answer = button(f"{number}\n{label}", partial(self.answered.emit, response))
+            answer.setFont(theme.font(24, bold=True))
+            answer.setProperty("large", True)
+            answer.setAccessibleName(label)
+            add_action(self, label, str(number), answer.click)
+            self.buttons[response] = answer
+
+    def ask(self, trial: Trial) -> None:
+        super().ask(trial)
+        for answer in self.buttons.values():
+            answer.setEnabled(True)
+
+    def wait(self, answered: Trial | None, response: str = "") -> None:
+        for answer in self.buttons.values():
+            answer.setEnabled(False)
+
+    def pad(self, position: int) -> None:
+        if position < len(self.buttons):
+            list(self.buttons.values())[position].click()
+
+
+class MaterialQuestion(ButtonQuestion):
+    """Each sound is heard once. Only training says what it was."""
+
+    def __init__(self, sounds: StudySounds) -> None:
+        super().__init__(sounds, {material: material.capitalize() for material in MATERIALS})
+        self.feedback = centred(" ", "value")
+        self._lay_out(
+            centred("What is it made of?", "display"),
+            row(*self.buttons.values(), spacing=16),
+            self.feedback,
+            centred("Click, press 1, 2 or 3, or hit the first three pads.", "muted"),
+        )
+
+    def ask(self, trial: Trial) -> None:
+        super().ask(trial)
+        self.feedback.setText(" ")
+
+    def wait(self, answered: Trial | None, response: str = "") -> None:
+        super().wait(answered, response)
+        truth = answered.truth if answered else ""
+        self.feedback.setText(
+            f"{'Yes, it' if response == truth else 'No, it'} was {truth}." if truth else " "
+        )
+        self.feedback.set_colour("good" if response == truth else "error")
+
+
+class PrototypeQuestion(ButtonQuestion):
+    """The categories are known only by their examples: their names would lead the listener."""
+
+    def __init__(self, sounds: StudySounds, task: ChoiceTask) -> None:
+        letters = ascii_uppercase[: len(task.prototypes)]
+        super().__init__(
+            sounds,
+            dict(zip(choices(task), [*(f"Like {letter}" for letter in letters), "Other"], strict=True)),
+        )
+        examples = [
+            keyed_button(
+                self, "Hear example", letter, partial(self.wants_sound.emit, sounds.sound(sound_name(entry)))
+            )
+            for letter, entry in zip(letters, task.prototypes.values(), strict=True)
+        ]
+        self._again = keyed_button(self, "Hear it again", "R", self._replay)
+        columns = zip(self.buttons.values(), [*examples, STRETCH], strict=True)
+        self._lay_out(
+            centred("Which example does it belong with?", "display"),
+            row(STRETCH, self._again, STRETCH),
+            row(*((column(answer, example), 1) for answer, example in columns), spacing=16),
+            centred("Click, press a number, or hit the pads in the same order.", "muted"),
+        )
+
+    def ask(self, trial: Trial) -> None:
+        super().ask(trial)
+        self._again.setEnabled(True)
+
+    def wait(self, answered: Trial | None, response: str = "") -> None:
+        super().wait(answered, response)
+        self._again.setEnabled(False)
+
+
+class Scale(QSlider):
+    """A slider that goes straight to where it is clicked."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setRange(0, RATING_SCALE)
+        self.setSingleStep(2)
+        self.setProperty("large", True)
+        self.setAccessibleName("Dissimilarity")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setValue(
+            QStyle.sliderValueFromPosition(0, RATING_SCALE, round(event.position().x()), self.width())
+        )
+        super().mousePressEvent(event)
+
+
+class RatingQuestion(Question):
+    """A continuous scale. A rating can be given only once the second sound has begun."""
+
+    def __init__(self, sounds: StudySounds) -> None:
+        super().__init__(sounds)
+        self.scale = Scale()
+        self.confirm = keyed_button(
+            self, "Next pair", "Return", lambda: self.answered.emit(str(self.scale.value())), "primary"
+        )
+        self._players = [
+            keyed_button(self, "First sound", "A", partial(self._play_one, 0)),
+            keyed_button(self, "Second sound", "B", partial(self._play_one, 1)),
+            keyed_button(self, "Both again", "R", self._replay),
+        ]
+        for index in range(RATING_KEYS):
+            value = round(RATING_SCALE * index / (RATING_KEYS - 1))
+            add_action(self, f"Rate {value}", str(index + 1), partial(self.scale.setValue, value))
+        self._heard = QTimer(self, singleShot=True)
+        self._heard.timeout.connect(lambda: self.confirm.setEnabled(True))
+        self._lay_out(
+            centred("How different are these two?", "display"),
+            row(STRETCH, *self._players, STRETCH),
+            column(self.scale, row(Text("Very similar", "title"), STRETCH, Text("Very dissimilar", "title"))),
+            row(STRETCH, self.confirm, STRETCH),
+            centred(
+                "Drag, or use 1 to 9 and the arrow keys. Pads: the first goes left, the third goes right, "
+                "the second confirms.",
+                "muted",
+            ),
+        )
+
+    def ask(self, trial: Trial) -> None:
+        super().ask(trial)
+        for widget in (self.scale, *self._players):
+            widget.setEnabled(True)
+        self.scale.setValue(RATING_SCALE // 2)
+        self.scale.setFocus()
+        self._heard.start(round(1000 * (self._sounds.sound(trial.sounds[0]).duration_s + PAUSE_IN_PAIR_S)))
+
+    def wait(self, answered: Trial | None, response: str = "") -> None:
+        self._heard.stop()
+        for widget in (self.confirm, self.scale, *self._players):
+            widget.setEnabled(False)
+
+    def pad(self, position: int) -> None:
+        if position == 1:
+            self.confirm.click()
+        elif position in (0, 2):
+            self.scale.setValue(self.scale.value() + (position - 1) * PAD_STEP)
+
+    def _play_one(self, index: int) -> None:
+        self.wants_sound.emit(self._sounds.sound(self._trial.sounds[index]))

@@ -1,0 +1,219 @@
+"""Takes one participant through a study: instructions, sounds, answers and pauses."""
+
+import time
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
+
+from taptone.dsp.audio import Sound
+from taptone.dsp.errors import TaptoneError
+from taptone.presets.rooms.library import DRY
+from taptone.presets.studies.design import ChoiceTask, MaterialTask, RatingTask, SortingTask, sound_name
+from taptone.study.instructions import instructions
+from taptone.study.plan import SHORT_GAP_S
+from taptone.study.session import Session
+from taptone.study.sort_draft import draft_path
+from taptone.study.sounds import PAUSE_IN_PAIR_S, StudySounds
+from taptone.ui import theme
+from taptone.ui.study.booth import Booth
+from taptone.ui.study.questions import (
+    MaterialQuestion,
+    PrototypeQuestion,
+    Question,
+    RatingQuestion,
+    centred,
+    keyed_button,
+)
+from taptone.ui.study.sorting import SortQuestion
+from taptone.ui.widgets.basics import STRETCH, Text, column, panel, row
+from taptone.ui.widgets.controls import control_widget
+from taptone.ui.workspace import Workspace
+
+LEVEL_CHECK = ("W1", "M1", "G1")
+NO_OUTPUT = "No sound output is open, so nothing will be heard. Leave, and choose a device."
+
+
+class Runner(QWidget):
+    """Shows either a pause, with instructions, or the task's question. Leaving at any time loses nothing."""
+
+    closed = Signal()
+
+    def __init__(self, workspace: Workspace, booth: Booth, session: Session, sounds: StudySounds) -> None:
+        super().__init__()
+        self.session = session
+        self._workspace, self._booth, self._sounds = workspace, booth, sounds
+        self._asked_at: float | None = None
+        self._next_sound: Sound | None = None
+        self._gap = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._gap.timeout.connect(self._after_gap)
+        self._preview = QTimer(self, singleShot=True)
+        self._preview.timeout.connect(self._play_next_preview)
+        self._previews: list[str] = []
+        self._at_break = False
+
+        self.question = self._make_question()
+        self.question.answered.connect(self._on_answer)
+        self.question.wants_sound.connect(booth.play)
+        booth.pad_hit.connect(self._on_pad)
+        self._pause = self._make_pause()
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self._pause)
+        self._stack.addWidget(self.question)
+        self._bar, self._count = QProgressBar(), Text(role="muted")
+        header = row(
+            Text(f"Participant {session.code}", "title"),
+            (self._bar, 1),
+            self._count,
+            keyed_button(self, "Pause", "P", self.pause),
+            keyed_button(self, "Leave", "Ctrl+W", self.closed.emit),
+            spacing=12,
+        )
+        self.setLayout(column(header, (self._stack, 1), spacing=12))
+        self.pause()
+
+    @property
+    def paused(self) -> bool:
+        return self._stack.currentWidget() is self._pause
+
+    def pause(self, problem: str = "") -> None:
+        """Stop, and show the instructions. An unanswered trial is asked again."""
+        self._gap.stop()
+        self._stop_preview()
+        self._asked_at = None
+        self.question.wait(None)
+        heading, text = instructions(self.session)
+        self.heading.setText(heading)
+        self._text.setText(text)
+        stream, finished = self._workspace.instrument.engine.stream, self.session.trial is None
+        self.problem.setText(problem or ("" if finished or (stream and stream.output) else NO_OUTPUT))
+        self._level_check.setVisible(not finished)
+        self.go.setText("Done  (Return)" if finished else "Start  (Return)")
+        self._stack.setCurrentWidget(self._pause)
+        self._show_progress()
+
+    def _make_question(self) -> Question:
+        match task := self.session.study.design.task:
+            case MaterialTask():
+                return MaterialQuestion(self._sounds)
+            case ChoiceTask():
+                return PrototypeQuestion(self._sounds, task)
+            case RatingTask():
+                return RatingQuestion(self._sounds)
+            case SortingTask():
+                question = SortQuestion(self._sounds, self.session)
+                question.failed.connect(self.pause)
+                return question
+
+    def _make_pause(self) -> QWidget:
+        page = QWidget()
+        self.heading, self._text, self.problem = (
+            centred("", "display"),
+            centred("", "title"),
+            centred("", "body"),
+        )
+        self._text.setFont(theme.font(17))
+        self.problem.set_colour("warning")
+        self.go = keyed_button(page, "Start", "Return", self._go_on, "primary")
+        label = {"rating": "Hear all the sounds", "choice": "Hear the examples"}
+        preview = keyed_button(
+            page, label.get(self.session.study.design.task.kind, "Check the volume"), "H", self._start_preview
+        )
+        volume = control_widget(self._workspace.instrument, "volume_db")
+        volume.setFixedWidth(260)
+        self._level_check = panel(row(STRETCH, preview, volume, STRETCH, spacing=24))
+        content = column(
+            STRETCH,
+            self.heading,
+            self._text,
+            self._level_check,
+            row(STRETCH, self.go, STRETCH),
+            self.problem,
+            STRETCH,
+            spacing=22,
+        )
+        page.setLayout(row(STRETCH, (content, 3), STRETCH))
+        return page
+
+    def _go_on(self) -> None:
+        if self.session.trial is None:
+            self.closed.emit()
+            return
+        self._stop_preview()
+        self._stack.setCurrentWidget(self.question)
+        self.question.setFocus()
+        self._wait_for_next(at_break=False)
+
+    def _wait_for_next(self, *, at_break: bool) -> None:
+        """Start the gap, and render the next sound while it runs."""
+        trial, self._at_break = self.session.trial, at_break
+        self._gap.start(round(1000 * (trial.gap_s if trial else SHORT_GAP_S)))
+        plays = trial and not at_break and not isinstance(self.question, SortQuestion)
+        self._next_sound = self._sounds.of_trial(trial) if trial and plays else None
+
+    def _after_gap(self) -> None:
+        trial = self.session.trial
+        if trial is None or self._at_break:
+            self.pause()
+            return
+        if self._next_sound is not None:
+            self._booth.play(self._next_sound)
+        self._asked_at = time.monotonic()
+        self.question.ask(trial)
+
+    def _on_answer(self, response: str) -> None:
+        if self._asked_at is None:
+            return
+        trial, time_s, self._asked_at = self.session.trial, time.monotonic() - self._asked_at, None
+        try:
+            self._store(response, time_s)
+        except TaptoneError as error:
+            self.pause(str(error))
+            return
+        self.question.wait(trial, response)
+        self._show_progress()
+        self._wait_for_next(at_break=self.session.starts_block)
+
+    def _store(self, response: str, time_s: float) -> None:
+        if isinstance(self.question, SortQuestion):
+            draft = self.question.board.draft
+            self.session.give_sort(draft.groups, draft.prototypes, time_s)
+            draft_path(self.session).unlink(missing_ok=True)
+        else:
+            self.session.give(response, time_s)
+
+    def _on_pad(self, position: int) -> None:
+        if self.paused:
+            self.go.click()
+        else:
+            self.question.pad(position)
+
+    def _show_progress(self) -> None:
+        done, total = self.session.progress
+        self._bar.setRange(0, total)
+        self._bar.setValue(done)
+        self._count.setText(f"{done} of {total}" if total > 1 else "")
+
+    def _start_preview(self) -> None:
+        match task := self.session.study.design.task:
+            case MaterialTask():
+                self._previews = list(LEVEL_CHECK)
+            case ChoiceTask():
+                self._previews = [sound_name(entry) for entry in task.prototypes.values()]
+            case RatingTask():  # in this participant's order, since the list's may give its groups away
+                self._previews = list(
+                    dict.fromkeys(name for trial in self.session.plan for name in trial.sounds)
+                )
+            case SortingTask():
+                self._previews = list(self.session.plan[0].sounds[: len(LEVEL_CHECK)])
+        self._play_next_preview()
+
+    def _play_next_preview(self) -> None:
+        if self._previews:
+            room = DRY if isinstance(self.question, MaterialQuestion) else ""
+            sound = self._sounds.sound(self._previews.pop(0), room)
+            self._booth.play(sound)
+            self._preview.start(round(1000 * (sound.duration_s + PAUSE_IN_PAIR_S)))
+
+    def _stop_preview(self) -> None:
+        self._preview.stop()
+        self._booth.stop()
