@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from taptone.dsp.errors import TaptoneError, explain
+from taptone.presets.rooms.library import DRY
 from taptone.presets.scenes.library import Scene, SceneSet, load_scenes
 from taptone.realtime.controls import Action
 from taptone.realtime.events import Notice
@@ -15,8 +16,6 @@ from taptone.realtime.events import Notice
 if TYPE_CHECKING:
     from taptone.realtime.engine import Engine
     from taptone.realtime.instrument import Instrument
-
-DRY = "dry"
 
 
 def apply_scene(instrument: Instrument, scene: Scene) -> list[str]:

@@ -31,7 +31,7 @@ MOST_EXTRA_DAMPING = 8.0
 def capture_object(name: str, recording: Recording, material: str | None = None) -> ModalObject:
     """Return an object whose strike, with the default velocity and mallet, has the recording's partials.
 
-    Partials a few hertz apart become one, and lose their beat. A noisy knock comes out more tonal than it was.
+    Partials a few hertz apart become one, and lose their beat. A noisy knock becomes more tonal.
     """
     modes = () if recording.is_silent else find_modes(recording, MAX_PARTIALS)
     if not modes:

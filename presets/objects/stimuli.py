@@ -13,13 +13,12 @@ from taptone.dsp.files.tables import write_csv
 from taptone.dsp.progress import Progress, unwatched
 from taptone.dsp.synthesis.continua import Stimulus, circular_continuum, render_stimulus
 from taptone.presets.objects.library import load_object
-from taptone.presets.rooms.library import load_room
+from taptone.presets.rooms.library import DRY, load_room
 
 STAND_IN_NOTICE = (
     "They are synthetic stand-ins for the sounds of Koumura and Furukawa (2017), not the originals."
 )
 INDEX_COLUMNS = ("file", "room", "stimulus", "circle", "position", "from", "to", "fraction", "origin")
-DRY = "dry"
 WRITERS = 4
 """Sounds are made and written on this many threads: much of the time is spent waiting for the disk."""
 

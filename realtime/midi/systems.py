@@ -28,7 +28,7 @@ class Ports:
     def __init__(self, api: int, receive: Callable[[bytes], None] | None) -> None:
         self._api, self._receive = api, receive
         self._own_name = OWN_INPUT if receive else OWN_OUTPUT
-        self._lister = self._new_client()
+        self._lister = self._new_client(OWN_NAME)
         self._present: list[str] = []
         self._open: dict[str, Any] = {}
         self.refused: list[str] = []
@@ -64,12 +64,12 @@ class Ports:
         self.keep_open((), own=False)
         self._lister.delete()
 
-    def _new_client(self) -> Any:
-        return (rtmidi.MidiIn if self._receive else rtmidi.MidiOut)(self._api, OWN_NAME)
+    def _new_client(self, name: str) -> Any:
+        return (rtmidi.MidiIn if self._receive else rtmidi.MidiOut)(self._api, name)
 
     def _try_to_open(self, name: str) -> bool:
         with contextlib.suppress(ValueError, *PORT_ERRORS), contextlib.ExitStack() as on_failure:
-            client = self._new_client()
+            client = self._new_client(name if name == self._own_name else OWN_NAME)
             on_failure.callback(client.delete)
             if receive := self._receive:
                 client.set_callback(lambda event, _: receive(bytes(event[0])))

@@ -14,6 +14,7 @@ from taptone.dsp.synthesis.capture import capture_object
 from taptone.dsp.synthesis.objects import ModalObject
 from taptone.dsp.verdict import MATERIALS
 from taptone.presets.objects.library import save_object, saved_objects
+from taptone.ui.lab.taps import TapWait
 from taptone.ui.widgets.basics import Card, Text, button, row
 from taptone.ui.widgets.dialogs import SOUND_FILES, ask_open, ask_text, confirm
 
@@ -29,14 +30,15 @@ NO_MICROPHONE_ADVICE = "Waiting for a strike. For a real one, set Source to the 
 class CaptureCard(Card):
     def __init__(self, workspace: Workspace) -> None:
         self.advice = Text(IDLE_ADVICE, "muted", wrap=True)
-        self.listen = workspace.action_button("Capture a strike", "C", self._show_state)
+        self.listen = workspace.action_button("Capture a strike", "C", self._follow_button)
         self.listen.setCheckable(True)
         from_file = button("From a file…", lambda: ask_open(self, "Capture", SOUND_FILES, self.open_file))
         super().__init__("Capture", self.advice, row((self.listen, 1), (from_file, 1)))
+        self.wait = TapWait(workspace.instrument.engine)
         self._workspace = workspace
 
     def hear(self, impact: Impact) -> None:
-        if self.listen.isChecked():
+        if self.wait.accepts(impact):
             self.stop()
             material = impact.material.label if impact.material.label in MATERIALS else None
             self._workspace.run(
@@ -45,7 +47,7 @@ class CaptureCard(Card):
 
     def stop(self) -> None:
         self.listen.setChecked(False)
-        self._show_state()
+        self._follow_button()
 
     def open_file(self, path: Path) -> None:
         def capture(_: object) -> ModalObject:
@@ -55,11 +57,13 @@ class CaptureCard(Card):
 
         self._workspace.run("Capturing", capture, self._ask_name)
 
-    def _show_state(self) -> None:
+    def _follow_button(self) -> None:
         waiting = self.listen.isChecked()
-        advice = (
-            NO_MICROPHONE_ADVICE if self._workspace.instrument.engine.source == "pads" else WAITING_ADVICE
-        )
+        if waiting:
+            self.wait.begin()
+        else:
+            self.wait.end()
+        advice = WAITING_ADVICE if self.wait.has_microphone else NO_MICROPHONE_ADVICE
         self.advice.setText(advice if waiting else IDLE_ADVICE)
         self.advice.set_colour("accent" if waiting else None)
 

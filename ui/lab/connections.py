@@ -21,7 +21,7 @@ from taptone.ui.widgets.table import Table
 if TYPE_CHECKING:
     from taptone.ui.shell.window import Shell
 
-OSC_ADVICE = "Host and port. Verdicts and descriptors go out under /taptone."
+OSC_ADVICE = "The host and UDP port that get verdicts and descriptors."
 
 
 class PortPicker(QComboBox):

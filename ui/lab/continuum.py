@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from taptone.dsp.audio import Sound
+from taptone.dsp.audio import Floats, Sound
 from taptone.dsp.material.model import MaterialModel
 from taptone.dsp.progress import Progress
 from taptone.dsp.synthesis.audition import Audition, audition
@@ -17,10 +17,12 @@ from taptone.dsp.verdict import MATERIALS
 from taptone.presets.objects.patch import CORNERS, Patch
 from taptone.presets.rooms.library import Room
 from taptone.ui import theme
-from taptone.ui.widgets.basics import Card, Text
+from taptone.ui.widgets.basics import Card, Text, column, panel
 from taptone.ui.widgets.plot import Plot
 
 if TYPE_CHECKING:
+    from pyqtgraph import InfiniteLine
+
     from taptone.ui.tasks import Task
     from taptone.ui.workspace import Workspace
 
@@ -52,24 +54,22 @@ class ContinuumCard(Card):
     def __init__(self, workspace: Workspace) -> None:
         self.plot = Plot(x=("Place on the triangle's edge", ""), y=("Probability", "%"), empty="Listening…")
         self.key = Text(role="caption")
-        super().__init__("Verdict along the continuum", (self.plot, 1), tools=[self.key])
+        super().__init__("Verdict along the continuum", (panel(column(self.plot)), 1), tools=[self.key])
         self.auditions: list[Audition] = []
         self._workspace = workspace
         self._conditions: Conditions | None = None
         self._due_s: float | None = None
         self._task: Task | None = None
-        self._marker = None
-        self.plot.set_ranges(x=(-0.08, len(CORNERS) + 0.08), y=(-3, 118))
+        self._marker: InfiniteLine | None = None
+        self.plot.set_ranges(x=(-0.08, len(CORNERS) + 0.08), y=(-4, 122))
         self.plot.set_ticks("left", {share: str(share) for share in (0, 50, 100)})
 
     def refresh(self) -> None:
         instrument = self._workspace.instrument
         patch = instrument.player.patch
-        adapt = bool(instrument.controls.get("adapt"))
-        if model := instrument.model:
-            self._follow(
-                Conditions(replace(patch, morph=0.0, height=1.0), model, instrument.engine.room, adapt)
-            )
+        unmoved = replace(patch, morph=0.0, height=1.0)
+        self._follow(Conditions(unmoved, instrument.model, instrument.engine.room, instrument.adapts))
+        self.plot.setVisible(not self._workspace.shell.view.hide_answer)
         if self._marker is not None:
             self._marker.setVisible(patch.edge_place is not None)
             self._marker.setValue(patch.edge_place or 0.0)
@@ -102,7 +102,7 @@ class ContinuumCard(Card):
         room = conditions.room
         self.key.setText(f"Solid: dry.  Dashed: {room.label}" if room else "Dry. Choose a room to compare")
 
-    def _name_curve(self, label: str, percentages: np.typing.NDArray[np.float64], colour: str) -> None:
+    def _name_curve(self, label: str, percentages: Floats, colour: str) -> None:
         """Write the name over the middle of the curve's highest stretch."""
         high = np.flatnonzero(percentages >= 0.9 * percentages.max())
         stretch = max(np.split(high, np.flatnonzero(np.diff(high) > 1) + 1), key=len)

@@ -6,7 +6,7 @@ import time
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from taptone.dsp.audio import to_db
 from taptone.dsp.material.listener import Impact
@@ -17,7 +17,7 @@ from taptone.ui.lab.capture import CaptureCard
 from taptone.ui.lab.continuum import ContinuumCard
 from taptone.ui.lab.triangle import Triangle, corner_colours
 from taptone.ui.lab.verdict import VerdictCard
-from taptone.ui.widgets.basics import STRETCH, Card, Text, button, column, row
+from taptone.ui.widgets.basics import STRETCH, Card, Text, button, column, panel, row
 from taptone.ui.widgets.choices import ValueSlider
 from taptone.ui.widgets.controls import CLICK_STRENGTH, control_button, control_widget
 from taptone.ui.widgets.plot import Plot
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from taptone.ui.workspace import Workspace
 
 DRAG_STRIKE_INTERVAL_S = 0.45
-SHOWN_RANGE_DB = 50.0
-DOT_SIZES_PX = (3, 14)
+SHOWN_RANGE_DB = 40.0
+DOT_SIZES_PX = (2, 11)
 
 
 class PlayPage(QWidget):
@@ -40,7 +40,7 @@ class PlayPage(QWidget):
         self.triangle.moved.connect(self._drag)
         self.partials = Plot(x=("Frequency", "Hz"), y=("Time to fall 60 dB", "s"), log_x=True, log_y=True)
         self.partials.set_ranges(x=(80, 22_000), y=(0.004, 25))
-        self.verdict = VerdictCard("Last strike", "Strike the object to see what Taptone hears.")
+        self.verdict = VerdictCard(workspace.shell.view, "Strike the object to see what Taptone hears.")
         self.continuum = ContinuumCard(workspace)
         self.capture = CaptureCard(workspace)
         strike = control_button(instrument, STRIKE, "Strike", "primary")
@@ -53,7 +53,10 @@ class PlayPage(QWidget):
         reset = button("Reset", self._reset, tip="Usual size, damping and mallet")
         knobs = Card("Object", *self._sliders(), STRETCH, row((strike, 1), reset))
         partials = Card("Partials", (self.partials, 1), tools=[Text("Larger is louder", "caption")])
-        top = row((knobs, 9), (partials, 10), (self.verdict, 7))
+        top = panel(row((knobs, 9), (partials, 10), (self.verdict, 7)))
+        top.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
+        self.partials.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.continuum.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setLayout(row((column((morph, 1), self.capture), 3), (column((top, 1), (self.continuum, 1)), 7)))
 
     def refresh(self) -> None:
@@ -62,8 +65,7 @@ class PlayPage(QWidget):
 
     def hear(self, impact: Impact) -> None:
         self.verdict.show_impact(impact)
-        if impact.final and impact.tap == "dry":
-            self.capture.hear(impact)
+        self.capture.hear(impact)
 
     def _sliders(self) -> list[QWidget]:
         widgets = [control_widget(self._instrument, parameter.key) for parameter in PATCH_PARAMETERS]
@@ -100,4 +102,4 @@ class PlayPage(QWidget):
         self.partials.reset()
         decay_times_s = NEPERS_IN_60_DB / modes.decay_rates_per_s
         dots = self.partials.points(modes.frequencies_hz[heard], decay_times_s[heard], colour, opacity=0.75)
-        dots.setSymbolSize(np.interp(levels_db[heard], (-SHOWN_RANGE_DB, 0), DOT_SIZES_PX))
+        dots.setSymbolSize(np.interp(levels_db[heard], (-SHOWN_RANGE_DB, 0), DOT_SIZES_PX).tolist())

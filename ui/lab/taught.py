@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -25,7 +26,7 @@ GOOD_ACCURACY = 0.9
 
 
 class TaughtCard(Card):
-    """Taps are never lost: a set that is left unsaved is kept in the user's folder under the time."""
+    """Taps are never lost: a set that is left unsaved is kept in the user's folder under the date."""
 
     def __init__(self, workspace: Workspace, on_change: Callable[[], object]) -> None:
         self.taught = self._saved = TaughtSet()
@@ -62,7 +63,7 @@ class TaughtCard(Card):
         def saved(_: object) -> None:
             self._saved, self._path = taught, path
             self._workspace.notify(f"Saved {path.name}, with its recordings.", "good")
-            if (model := self._workspace.instrument.model) and model.classifier is taught:
+            if self._workspace.instrument.model.classifier is taught:
                 self._use()  # by its file, it comes back at the next start
 
         self._workspace.run("Saving", lambda _: save_taught(taught, path, overwrite=True), saved)
@@ -84,7 +85,9 @@ class TaughtCard(Card):
         """Store what has not been saved. Return whether it is now safe to let go of."""
         if self.taught is self._saved or not self.taught.taps:
             return True
-        path = user_folder("taught") / f"Unsaved {time.strftime('%Y-%m-%d %H.%M.%S')}{TAUGHT_SUFFIX}"
+        stem = user_folder("taught") / f"Unsaved {time.strftime('%Y-%m-%d')}"
+        paths = (Path(f"{stem} ({number}){TAUGHT_SUFFIX}") for number in itertools.count(1))
+        path = next(path for path in paths if not path.exists())
         try:
             save_taught(self.taught, path)
         except (TaptoneError, OSError) as error:
@@ -116,8 +119,8 @@ class TaughtCard(Card):
 
     def _show_model(self) -> None:
         model = self._workspace.instrument.model
-        is_taught = model is not None and isinstance(model.classifier, TaughtSet)
-        self.in_use.set_text(f"In use: {', '.join(model.labels)}" if model else "")
+        is_taught = isinstance(model.classifier, TaughtSet)
+        self.in_use.set_text(f"In use: {', '.join(model.labels)}")
         self.materials.setVisible(is_taught)
 
     def _show_report(self) -> None:

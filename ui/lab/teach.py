@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.material.listener import Impact
 from taptone.dsp.material.teaching import LONGEST_NAME, TAPS_PER_OBJECT, TaughtSet, checked_name
+from taptone.ui.lab.taps import TapWait
 from taptone.ui.lab.taught import TaughtCard
 from taptone.ui.lab.verdict import VerdictCard
 from taptone.ui.widgets.basics import STRETCH, Card, Text, button, column, row
@@ -27,6 +28,7 @@ class TeachPage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.learning: str | None = None
+        self.wait = TapWait(workspace.instrument.engine)
         self._workspace = workspace
         self._taps_left = 0
         self.name = QLineEdit(placeholderText="Name an object, such as Mug", maxLength=LONGEST_NAME)
@@ -48,7 +50,7 @@ class TeachPage(QWidget):
         for text in (self.prompt, self.dots, self.advice):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.stop = button("Stop listening", self.stop_listening)
-        self.verdict = VerdictCard("Last strike", "Press Use, then tap any of the objects to try it.")
+        self.verdict = VerdictCard(workspace.shell.view, "Press Use, then tap any of the objects to try it.")
         self.result = TaughtCard(workspace, self._show)
         workspace.add_action("Name a new object", "N", self.name.setFocus)
         entry = row((self.name, 1), button("Add", self._add, "primary"))
@@ -66,7 +68,7 @@ class TeachPage(QWidget):
     def hear(self, impact: Impact) -> None:
         self.verdict.show_impact(impact)
         name = self.learning
-        if name and impact.final and impact.tap == "dry":
+        if name and self.wait.accepts(impact):
             self._taps_left -= 1
             if self._taps_left == 0:
                 self.learning = None
@@ -91,6 +93,7 @@ class TeachPage(QWidget):
         )
         missing = TAPS_PER_OBJECT - self.taught.counts.get(self.learning, 0)
         self._taps_left = missing if missing > 0 else TAPS_PER_OBJECT
+        self.wait.begin()
         self.name.clear()
         self.name.clearFocus()  # so that the pads' keys play
         self._show()
@@ -137,10 +140,10 @@ class TeachPage(QWidget):
             widget.setVisible(self.learning is not None)
 
     def _instructions(self) -> tuple[str, str]:
-        if self.learning and self._workspace.instrument.engine.source == "pads":
+        if self.learning and not self.wait.has_microphone:
             return (
                 f"Tap {self.learning}",
-                "Only the pads are heard. For a real object, set Source to the microphone.",
+                "No microphone is heard. For a real object, set Source to the microphone.",
             )
         if self.learning:
             return f"Tap {self.learning}", "Leave a second between taps, and vary the spot a little."

@@ -2,34 +2,47 @@
 
 from taptone.dsp.material.listener import Impact
 from taptone.dsp.verdict import MATERIALS
+from taptone.ui.shell.view import View
 from taptone.ui.widgets.bars import ProbabilityBars, percent
-from taptone.ui.widgets.basics import STRETCH, Card, Line, Text
+from taptone.ui.widgets.basics import STRETCH, Card, Line, Text, column, panel
+from taptone.ui.widgets.controls import follow
 
 MOST_BARS = 4
+HIDDEN = "The answer is hidden. Press H to show it."
 
 
 class VerdictCard(Card):
-    """The dry verdict, with that in the room beneath it."""
+    """The dry verdict, with that in the room beneath it. It obeys "hide the answer"."""
 
-    def __init__(self, title: str, advice: str) -> None:
+    def __init__(self, view: View, advice: str) -> None:
         self.label = Line("", "value")
         self.bars = ProbabilityBars()
-        self.detail = Text(advice, "muted", wrap=True)
-        super().__init__(title, self.label, self.bars, self.detail, STRETCH)
-        self.label.hide()
+        self.in_room = Line(role="muted")
+        self.cue = Text(role="muted", wrap=True)
+        self.answer = panel(column(self.label, self.bars, self.in_room, self.cue, spacing=4))
+        self.placeholder = Text(advice, "muted", wrap=True)
+        super().__init__("Last strike", self.answer, self.placeholder, STRETCH)
+        self._view, self._advice = view, advice
+        self._strike_id: int | None = None
+        follow(self, self._reveal)
 
     def show_impact(self, impact: Impact) -> None:
-        verdict = impact.material
+        verdict, shares = impact.material, impact.material.probabilities
         if impact.tap != "dry":
-            self.detail.setText(
-                f"In the room: {verdict.label}, {percent(max(verdict.probabilities.values()))}"
-            )
+            self.in_room.set_text(f"In the room: {verdict.label}, {percent(shares[verdict.best])}")
+            self.in_room.show()
             return
-        self.label.show()
+        if impact.strike_id != self._strike_id:
+            self._strike_id = impact.strike_id
+            self.in_room.hide()
         self.label.set_text(verdict.label[:1].upper() + verdict.label[1:])
         self.label.set_colour(verdict.label if verdict.label in MATERIALS else None)
-        likeliest = sorted(verdict.probabilities, key=verdict.probabilities.__getitem__)[-MOST_BARS:]
-        self.bars.set_values(
-            {name: share for name, share in verdict.probabilities.items() if name in likeliest}
-        )
-        self.detail.setText(f"Why: {', '.join(verdict.cues[:2])}" if verdict.cues else "")
+        likeliest = sorted(shares, key=shares.__getitem__)[-MOST_BARS:]
+        self.bars.set_values({name: share for name, share in shares.items() if name in likeliest})
+        self.cue.setText(f"Why: {verdict.cues[0]}" if verdict.cues else "")
+
+    def _reveal(self) -> None:
+        shown = self._strike_id is not None and not self._view.hide_answer
+        self.answer.setVisible(shown)
+        self.placeholder.setVisible(not shown)
+        self.placeholder.setText(HIDDEN if self._view.hide_answer else self._advice)

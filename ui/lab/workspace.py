@@ -7,13 +7,11 @@ from typing import TYPE_CHECKING
 
 from taptone.presets.materials import TAUGHT_SUFFIX
 from taptone.realtime.events import ImpactHeard
-from taptone.ui.lab.connections import ConnectionsDialog
 from taptone.ui.lab.play import PlayPage
 from taptone.ui.lab.teach import TeachPage
 from taptone.ui.widgets.basics import Text, button, column
 from taptone.ui.widgets.choices import Pages
 from taptone.ui.widgets.controls import control_widget
-from taptone.ui.widgets.dialogs import open_dialog
 from taptone.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -28,10 +26,10 @@ class LabWorkspace(Workspace):
         self.pages.tabs.chosen.connect(lambda _: self.left())
         rooms = control_widget(self.instrument, "room")
         rooms.setMinimumWidth(160)
-        connections = button("MIDI and OSC…", lambda: open_dialog(ConnectionsDialog(shell), modal=False))
+        connections = button("MIDI and OSC…", shell.errands.show_connections)
         for tool in (Text("Room", "muted"), rooms, connections):
             self.pages.bar.addWidget(tool)
-        self.add_action("Switch between Play and Teach", "L", self.pages.tabs.choose_next)
+        self.add_action("Switch between Play and Teach", "Ctrl+Tab", self.pages.tabs.choose_next)
         self.setLayout(column(self.pages))
 
     def refresh(self) -> None:

@@ -1,0 +1,153 @@
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QDialog, QLineEdit
+
+from support.window import close_test_window, open_test_window, run_until
+from taptone.dsp.files.sounds import write_sound
+from taptone.presets.materials import load_taught, taught_sets
+from taptone.presets.midi.settings import load_midi_settings
+from taptone.presets.objects.library import builtin_sound, saved_objects
+from taptone.ui.lab.connections import ConnectionsDialog
+from taptone.ui.shell.launch import collecting_here
+
+
+@pytest.fixture(scope="module")
+def shell(qapp, tmp_path_factory):
+    """One window serves every test here, because opening it takes most of the time."""
+    with pytest.MonkeyPatch.context() as environment:
+        environment.setenv("TAPTONE_HOME", str(tmp_path_factory.mktemp("home")))
+        window = open_test_window(size=(1280, 720))
+        with collecting_here(window):
+            yield window
+            close_test_window(window)
+
+
+@pytest.fixture
+def lab(shell, qtbot):
+    """`qtbot` fails a test in which a slot raises."""
+    controls = shell.instrument.controls
+    before = controls.snapshot()
+    workspace = shell.open_now("lab")
+    workspace.pages.show_page("Play")
+    yield workspace
+    controls.restore(before)
+    shell.instrument.set_model("default")
+
+
+def open_question(parent):
+    run_until(lambda: any(dialog.isVisible() for dialog in parent.findChildren(QDialog)))
+    return next(dialog for dialog in parent.findChildren(QDialog) if dialog.isVisible())
+
+
+def answer(parent, text):
+    dialog = open_question(parent)
+    dialog.findChild(QLineEdit).setText(text)
+    dialog.accept()
+
+
+def let_the_button_noise_pass(lab, wait):
+    engine = lab.instrument.engine
+    run_until(lambda: engine.time_s > wait.from_s + 0.2)
+
+
+def teach(lab, qtbot, name, sound):
+    qtbot.keyClicks(lab.teach.name, name)
+    qtbot.keyClick(lab.teach.name, Qt.Key.Key_Return)
+    let_the_button_noise_pass(lab, lab.teach.wait)
+    for count, velocity in enumerate((0.6, 0.8, 1.0), start=1):
+        lab.instrument.player.play(sound, velocity)
+        run_until(lambda count=count: lab.teach.taught.counts.get(name) == count)
+
+
+def test_the_triangle_is_steered_by_mouse_and_keys_and_the_morph_is_heard(lab, qtbot):
+    triangle, player = lab.play.triangle, lab.instrument.player
+    qtbot.mouseClick(
+        triangle, Qt.MouseButton.LeftButton, pos=QPoint(triangle.width() - 1, triangle.height() - 1)
+    )
+    assert player.patch.weights[2] > 0.9
+    run_until(lambda: lab.play.verdict.label.full_text == "Glass" and lab.play.verdict.label.isVisible())
+    lab.shell.view.hide_answer = True
+    run_until(lambda: not lab.play.verdict.label.isVisible() and not lab.play.continuum.plot.isVisible())
+    lab.shell.view.hide_answer = False
+    for _ in range(45):
+        qtbot.keyClick(triangle, Qt.Key.Key_Left)
+    assert player.patch.weights == pytest.approx([1, 0, 0], abs=0.05)
+    assert lab.shell.size().toTuple() == (1280, 720)
+
+
+def test_the_continuum_is_judged_dry_and_again_when_a_room_is_chosen(lab):
+    card = lab.play.continuum
+    lab.instrument.controls.set("room", "classroom")
+    run_until(lambda: card.auditions and card.auditions[0].room)
+    corners = card.auditions[::21]
+    assert (
+        [each.dry.best for each in corners]
+        == [each.room.best for each in corners]
+        == ["wood", "metal", "glass", "wood"]
+    )
+    assert "Classroom" in card.key.text()
+    assert len(card.plot.plotItem.curves) == 6
+
+
+def test_a_heard_strike_is_captured_saved_and_put_in_the_triangle(lab):
+    lab.instrument.player.play("W3")  # the knock of the button, which must not count
+    lab.play.capture.listen.click()
+    let_the_button_noise_pass(lab, lab.play.capture.wait)
+    lab.instrument.player.play("G2")
+    answer(lab, "wood")
+    assert not saved_objects(), "that name is taken, so it asks again"
+    answer(lab, "Vase")
+    assert list(saved_objects()) == ["vase"]
+    captured = lab.instrument.player.patch.blend
+    assert (captured.name, captured.pitch_hz) == ("Vase", pytest.approx(1046.5, rel=0.01))
+
+
+def test_a_capture_from_a_file_asks_before_replacing_an_object(lab, tmp_path):
+    for sound in ("glass", "metal"):
+        write_sound(tmp_path / "Cup.wav", builtin_sound(sound), overwrite=True)
+        lab.play.capture.open_file(tmp_path / "Cup.wav")
+        open_question(lab).accept()
+    assert lab.instrument.player.patch.blend.pitch_hz > 2000
+    open_question(lab).accept()
+    assert lab.instrument.player.patch.blend.pitch_hz < 600
+
+
+def test_objects_are_taught_scored_used_and_kept(lab, qtbot):
+    page, instrument = lab.teach, lab.instrument
+    lab.pages.show_page("Teach")
+    teach(lab, qtbot, "<b>Desk", "W1")
+    teach(lab, qtbot, "Stool", "W2")
+    assert (page.result.accuracy.text(), page.result.confusions.rowCount(), page.learning) == (
+        "100 %",
+        0,
+        None,
+    )
+    page.result.use.click()
+    run_until(lambda: instrument.model.labels == ("<b>Desk", "Stool"))
+    instrument.player.play("W1")
+    run_until(lambda: page.verdict.label.full_text == "<b>Desk")
+    lab.shut_down()
+    (kept,) = taught_sets()
+    assert load_taught(kept).counts == {"<b>Desk": 3, "Stool": 3}
+    page.result.change(page.taught.without("Stool"))
+    assert lab.open_files([kept])
+    run_until(lambda: page.objects.rowCount() == 2)
+
+
+def test_the_dialog_learns_a_control_and_saves_only_a_sound_address(lab, qtbot):
+    dialog = ConnectionsDialog(lab.shell)
+    qtbot.addWidget(dialog)
+    dialog.show()
+    (cell,) = dialog.bindings.findItems("Damping", Qt.MatchFlag.MatchExactly)
+    place = cell.row()
+    dialog.bindings.selectRow(place)
+    dialog.learn.click()
+    lab.instrument.midi.receive(b"\xb2\x15\x40")
+    run_until(lambda: dialog.bindings.item(place, 1).text() == "controller 21, channel 3")
+    for typed in ("7001", "nonsense"):
+        dialog.address.setText(typed)
+        qtbot.keyClick(dialog.address, Qt.Key.Key_Return)
+    assert "not an OSC address" in dialog.address_advice.text()
+    assert load_midi_settings().osc_address == "7001"
+    assert dialog.isVisible()
+    assert not lab.instrument.controls.get("output.osc")

@@ -1,0 +1,31 @@
+"""Waiting for the user to tap an object."""
+
+import math
+
+from taptone.dsp.material.listener import Impact
+from taptone.realtime.engine import Engine
+
+BUTTON_NOISE_S = 0.4
+"""The key or click that starts the wait is itself a knock, right beside a laptop's microphone."""
+
+
+class TapWait:
+    """Picks out the finished, dry strikes that were made after `begin` and before `end`."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self.from_s = math.inf
+
+    def begin(self) -> None:
+        self.from_s = self._engine.time_s + BUTTON_NOISE_S
+
+    def end(self) -> None:
+        self.from_s = math.inf
+
+    def accepts(self, impact: Impact) -> bool:
+        return impact.final and impact.tap == "dry" and impact.time_s >= self.from_s
+
+    @property
+    def has_microphone(self) -> bool:
+        stream = self._engine.stream
+        return self._engine.source == "mic" and stream is not None and stream.input is not None
