@@ -3,6 +3,7 @@ from .dsp.analysis.report import Report as Report
 from .dsp.audio import Sound as Sound
 from .dsp.convolution.convolver import Convolver as Convolver
 from .dsp.convolution.offline import in_room as in_room
+from .dsp.convolution.rendering import render_file as render_file
 from .dsp.descriptors.analyzer import Analyzer as Analyzer, Block as Block
 from .dsp.descriptors.bank import DescriptorBank as DescriptorBank
 from .dsp.descriptors.calibration import Calibration as Calibration
@@ -11,10 +12,13 @@ from .dsp.descriptors.series import Series as Series
 from .dsp.effects.biquads import Band as Band
 from .dsp.effects.chain import Chain as Chain
 from .dsp.effects.effect import Effect as Effect, Stream as Stream
+from .dsp.effects.equaliser import Equaliser as Equaliser
 from .dsp.effects.limiter import Limiter as Limiter
 from .dsp.effects.volume import Volume as Volume
 from .dsp.errors import TaptoneError as TaptoneError
 from .dsp.files.sounds import read_sound as read_sound, write_sound as write_sound
+from .dsp.kernels.compile import kernel as kernel
+from .dsp.kernels.state import State as State
 from .dsp.parameters import Parameter as Parameter
 from .dsp.rooms.acoustics import measure_acoustics as measure_acoustics
 from .dsp.rooms.design import RoomDesign as RoomDesign
