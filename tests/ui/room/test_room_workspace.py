@@ -14,7 +14,7 @@ from taptone.presets.profiles import input_profile, output_profile
 from taptone.presets.rooms.library import list_rooms
 from taptone.realtime import measuring
 from taptone.realtime.devices import DeviceChoice
-from taptone.ui.shell.launch import collecting_here
+from taptone.ui.shell.launch import tuned_for_drawing
 from taptone.ui.widgets.plot import Plot
 
 
@@ -117,12 +117,11 @@ def test_a_fit_is_exported_and_a_headphone_eq_is_compared(room, drop, tmp_path):
 @pytest.fixture
 def wired(qtbot):
     """The Room workspace on a sound card, in a room with strong modes."""
-    with JackServer(block_size=1024) as server:
+    with JackServer(block_size=1024) as server, tuned_for_drawing():
         shell = open_test_window(devices=DeviceChoice())
-        with collecting_here(shell):
-            with patched_room(server, modal_room()):
-                yield shell.open_now("room")
-            close_test_window(shell)
+        with patched_room(server, modal_room()):
+            yield shell.open_now("room")
+        close_test_window(shell)
 
 
 def test_a_room_is_calibrated_measured_corrected_and_measured_again(wired, home, tmp_path, monkeypatch):
