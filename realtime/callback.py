@@ -19,7 +19,17 @@ from taptone.dsp.kernels.atomics import load_acquire, store_release
 from taptone.dsp.kernels.compile import kernel, native
 from taptone.dsp.kernels.denormals import flush_denormals, restore_denormals
 from taptone.dsp.kernels.state import Frames, Integers, Numbers, State, state_at
-from taptone.realtime.shared import DROPOUTS, DRY, LATENCY_S, MICROPHONE, OUTPUT, RING_FRAMES, ROOM, WRITTEN
+from taptone.realtime.shared import (
+    BLOCK_SIZE,
+    DROPOUTS,
+    DRY,
+    LATENCY_S,
+    MICROPHONE,
+    OUTPUT,
+    RING_FRAMES,
+    ROOM,
+    WRITTEN,
+)
 
 LARGEST_INPUT = 32.0
 """30 dB over full scale. A larger sample from a device is damage, as NaN is."""
@@ -169,6 +179,9 @@ def stream_callback(
     `socket` holds the routing's address, which is known only once the stream is open and has a rate.
     """
     routing: Routing = state_at(Routing, socket[0])
+    routing.gauges[BLOCK_SIZE] = frames
+    if times[INPUT_TIME] > 0 and times[OUTPUT_TIME] > 0:
+        routing.gauges[LATENCY_S] = times[OUTPUT_TIME] - times[INPUT_TIME]
     route(
         routing,
         carray(captured, (np.intp(frames), len(routing.input_peaks))),
@@ -176,6 +189,4 @@ def stream_callback(
     )
     if flags & LOST_AUDIO_FLAGS:
         store_release(routing.counters, DROPOUTS, load_acquire(routing.counters, DROPOUTS) + 1)
-    if times[INPUT_TIME] > 0 and times[OUTPUT_TIME] > 0:
-        routing.gauges[LATENCY_S] = times[OUTPUT_TIME] - times[INPUT_TIME]
     return CONTINUE

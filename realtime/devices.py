@@ -94,12 +94,15 @@ class StreamInfo:
 
     @property
     def choice(self) -> DeviceChoice:
-        """The choice that opens these same devices again, whatever the defaults have become."""
+        """The choice that opens these same devices again, whatever the defaults have become.
+
+        It names them by label, which cannot be taken for part of another device's name.
+        """
         return DeviceChoice(
-            input=self.input.name if self.input else None,
-            output=self.output.name if self.output else None,
+            input=self.input.label if self.input else None,
+            output=self.output.label if self.output else None,
             host_api=self.devices[0].host_api if self.devices else None,
-            block_size=self.block_size,
+            block_size=min(max(self.block_size, BLOCK_SIZES[0]), BLOCK_SIZES[-1]),
         )
 
 

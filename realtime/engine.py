@@ -26,7 +26,7 @@ from taptone.realtime.events import Event, EventBus, Notice, SourceEnded, Starte
 from taptone.realtime.file_source import FileCue
 from taptone.realtime.room_loader import RoomLoader, RoomName
 from taptone.realtime.session import START_TIMEOUT_S, Session, SessionEnded
-from taptone.realtime.shared import FILE_POSITION_S, LATENCY_S, LOAD
+from taptone.realtime.shared import FILE_POSITION_S, LOAD
 from taptone.realtime.supervisor import Supervisor
 from taptone.realtime.takes import Take, on_output_channel, record_take
 from taptone.realtime.taps import TapReader
@@ -124,13 +124,12 @@ class Engine:
         if session is None:
             return Status(self._supervisor.state)
         shared, stream = session.shared, session.stream
-        measured_latency_s = float(shared.gauges[LATENCY_S])
         return Status(
             self._supervisor.state,
             self.time_s,
             self._supervisor.dropouts,
             load=float(shared.gauges[LOAD]),
-            latency_s=measured_latency_s if measured_latency_s > 0 else stream.latency_s,
+            latency_s=session.latency_s,
             input_peaks=tuple(shared.input_peaks[: stream.input_channels].tolist()),
             output_peaks=tuple(shared.output_peaks[: stream.output_channels].tolist()),
             file_position_s=self._file_position_s if cue else None,

@@ -34,8 +34,11 @@ class Started(Event):
 
     def _details(self) -> dict[str, Any]:
         stream = self.stream
-        names = stream.choice
-        return asdict(stream) | {"input": names.input, "output": names.output, "host_api": names.host_api}
+        return asdict(stream) | {
+            "input": stream.input.name if stream.input else None,
+            "output": stream.output.name if stream.output else None,
+            "host_api": stream.choice.host_api,
+        }
 
 
 @dataclass(frozen=True)

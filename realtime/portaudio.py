@@ -14,6 +14,8 @@ from taptone.realtime.child import answer_once
 from taptone.realtime.devices import MAX_INPUT_CHANNELS, Device, DeviceChoice, StreamInfo, choose_pair
 
 WASAPI = "Windows WASAPI"
+JACK = "JACK Audio Connection Kit"
+AS_THE_HOST_LIKES = 0  # paFramesPerBufferUnspecified
 
 
 def _sounddevice() -> ModuleType:
@@ -93,7 +95,8 @@ class DeviceStream:
             kind="duplex" if is_duplex else "input" if source else "output",
             device=[indices[device] for device in used] if is_duplex else indices[used[0]],
             channels=channels if is_duplex else channels[0],
-            blocksize=choice.block_size,
+            # JACK sets the block for all its clients. Asking for a size would add one block of latency.
+            blocksize=AS_THE_HOST_LIKES if used[0].host_api == JACK else choice.block_size,
             extra_settings=sounddevice.WasapiSettings(auto_convert=True) if converts_rates else None,
             callback=sounddevice._ffi.cast("void*", callback_address),
             userdata=sounddevice._ffi.cast("void*", state_address),

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import Any
 
 from taptone.dsp.errors import TaptoneError
@@ -14,7 +15,7 @@ from taptone.realtime.child import GRACE_S, Child
 from taptone.realtime.devices import DeviceChoice, StreamInfo
 from taptone.realtime.events import Event
 from taptone.realtime.messages import SLOW_METHODS, Open, Reply, Request, StreamEnded
-from taptone.realtime.shared import WRITTEN, SharedMemory, new_handle
+from taptone.realtime.shared import BLOCK_SIZE, LATENCY_S, WRITTEN, SharedMemory, new_handle
 
 POLL_S = 0.05
 START_TIMEOUT_S = 180.0
@@ -58,6 +59,17 @@ class Session:
     @property
     def frames(self) -> int:
         return self.shared.count(WRITTEN)
+
+    @property
+    def latency_s(self) -> float:
+        """As the last callback was told, or else as the driver promised. Not every driver tells."""
+        told_s = float(self.shared.gauges[LATENCY_S])
+        return told_s if told_s > 0 else self.stream.latency_s
+
+    def update_stream(self) -> None:
+        """Correct `stream` with what only a running callback knows."""
+        block_size = int(self.shared.gauges[BLOCK_SIZE]) or self.stream.block_size
+        self.stream = replace(self.stream, block_size=block_size, latency_s=self.latency_s)
 
     def time_at(self, frame: int) -> float:
         return self.origin_s + frame / self.stream.sample_rate

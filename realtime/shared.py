@@ -25,7 +25,7 @@ TAP_COLUMNS = 7
 WRITTEN, DROPOUTS, CONSUMED = range(3)
 """Counters: frames put in the ring, callbacks that lost audio, and frames that the parent has read."""
 
-LOAD, LATENCY_S, FILE_POSITION_S = range(3)
+LOAD, LATENCY_S, BLOCK_SIZE, FILE_POSITION_S = range(4)
 """Gauges."""
 
 _LAYOUT = np.dtype(

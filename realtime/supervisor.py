@@ -152,6 +152,7 @@ class Supervisor:
 
     def _report_running(self, session: Session) -> None:
         if self.state != "running":
+            session.update_stream()
             self.state, self.failure = "running", None
             self._publish(Started(session.stream))
             self.settled.set()

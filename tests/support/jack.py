@@ -47,7 +47,7 @@ class JackServer:
     def __init__(self, sample_rate=48000, block_size=128, synchronous=True):
         self.sample_rate = sample_rate
         self.block_size = block_size
-        self._mode = ["--sync", "--timeout", "1000"] if synchronous else []
+        self._mode = ["--sync", "--timeout", "200"] if synchronous else []
         self._process = None
 
     def __enter__(self):

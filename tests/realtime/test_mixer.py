@@ -1,0 +1,237 @@
+"""The callback's signal flow, driven block by block in this process."""
+
+import ctypes
+import os
+
+import numpy as np
+import pytest
+from hypothesis import given, strategies as st
+
+from support.live import noise
+from taptone.dsp.audio import Sound
+from taptone.dsp.effects.volume import Volume
+from taptone.dsp.files.sounds import write_sound
+from taptone.realtime import shared as layout
+from taptone.realtime.callback import route, stream_callback
+from taptone.realtime.deck import MAX_CLIPS
+from taptone.realtime.devices import StreamInfo
+from taptone.realtime.file_source import FileCue
+from taptone.realtime.mixer import Mixer
+from taptone.realtime.taps import TapBlock
+
+RATE = 48000
+FADED = 4800
+ECHO = np.array([[0.5, 0.25], [0, 0], [0.25, 0.5]], np.float32)
+
+
+class Rig:
+    def __init__(self, inputs=2, outputs=2):
+        handle = layout.new_handle()
+        self.shared = layout.SharedMemory(handle)
+        os.close(handle)
+        self.events = []
+        self.stream = StreamInfo(None, None, RATE, 128, inputs, outputs)
+        self.mixer = Mixer(self.stream, self.shared, self.events.append)
+        self.run(FADED)
+
+    def run(self, captured):
+        """Feed frames, or as many of silence, and return the output. `taps` then holds the same frames."""
+        if isinstance(captured, int):
+            captured = np.zeros((captured, self.stream.input_channels), np.float32)
+        output = np.full((len(captured), self.stream.output_channels), np.nan, np.float32)
+        start = self.shared.count(layout.WRITTEN)
+        route(self.mixer.routing, captured, output)
+        rows = np.arange(start, start + len(captured)) % layout.RING_FRAMES
+        self.taps = TapBlock(0.0, RATE, self.shared.ring[rows])
+        return output
+
+    def play_file(self, frames):
+        pieces = []
+        for _ in range(frames // FADED):
+            self.mixer.maintain()
+            self.run(FADED)
+            pieces.append(self.taps.dry)
+        self.mixer.maintain()
+        return np.concatenate(pieces)
+
+
+@pytest.fixture
+def rig():
+    return Rig()
+
+
+def in_echo(mono):
+    return np.stack([np.convolve(mono, ECHO[:, ear])[: len(mono)] for ear in range(2)], axis=1)
+
+
+def test_the_microphone_reaches_both_taps_but_not_the_output_at_first(rig):
+    rig.mixer.set_room(ECHO)
+    rig.run(FADED)
+    captured = noise(1000, channels=2)
+    assert not rig.run(captured).any()
+    np.testing.assert_array_equal(rig.taps.dry, captured[:, [0, 0]])
+    np.testing.assert_allclose(rig.taps.room, in_echo(captured[:, 0]), atol=1e-7)
+
+
+def test_monitoring_ramps_in_and_adds_at_most_128_frames(rig):
+    steady = np.full((FADED, 2), 0.5, np.float32)
+    rig.run(steady)
+    rig.mixer.set_monitor(True)
+    output = rig.run(steady)
+    assert np.abs(np.diff(output[:, 0])).max() < 0.001
+    assert output[-1, 0] == 0.5
+    assert np.count_nonzero(rig.run(FADED)[:, 0]) <= 128
+
+
+def test_a_microphone_on_the_second_channel_is_metered_and_reaches_both_ears(rig):
+    captured = np.tile(np.float32([0, 0.4]), (FADED, 1))
+    rig.mixer.set_monitor(True)
+    assert not rig.run(captured).any()
+    assert rig.shared.input_peaks[:2] == pytest.approx([0, 0.4])
+    rig.mixer.set_microphone(1, True)
+    output = rig.run(captured)
+    assert output[-1] == pytest.approx([0.4, 0.4])
+    assert np.abs(np.diff(output[:, 0])).max() < 0.001
+
+
+def test_clips_go_through_the_room_with_the_monitor_off_unless_direct(rig):
+    rig.mixer.set_room(ECHO)
+    rig.run(FADED)
+    clip = noise(500, channels=1)
+    rig.mixer.play(1, clip, False, False)
+    rig.run(500)
+    np.testing.assert_allclose(rig.taps.room, in_echo(clip[:, 0]), atol=1e-7)
+    assert np.abs(rig.taps.output).max() > 0.01
+    rig.run(FADED)
+    rig.mixer.play(2, clip, True, False)
+    assert np.abs(rig.run(1000)).max() == np.abs(clip).max()
+    assert not rig.taps.dry.any()
+
+
+def test_a_stopped_clip_fades_and_too_many_clips_steal_the_oldest(rig):
+    for clip_id in range(MAX_CLIPS + 3):
+        rig.mixer.play(clip_id, np.full((10, 1), 0.01, np.float32), False, True)
+    assert rig.run(FADED)[-1, 0] == pytest.approx(0.01 * MAX_CLIPS, rel=1e-4)
+    rig.mixer.stop(None)
+    output = rig.run(FADED)
+    assert np.abs(np.diff(output[:, 0])).max() < 0.001
+    assert output[-1, 0] == 0
+
+
+@pytest.mark.parametrize("damage", [np.nan, np.inf, -1e11])
+def test_damage_from_a_device_reaches_nothing_and_does_not_stick(rig, damage):
+    rig.mixer.set_room(ECHO)
+    rig.mixer.set_monitor(True)
+    rig.run(FADED)
+    assert not rig.run(np.full((300, 2), damage, np.float32)).any()
+    assert not rig.taps.columns.any()
+    assert not rig.shared.input_peaks.any()
+    assert np.abs(rig.run(noise(1000, channels=2))).max() > 0.01
+
+
+def test_the_limiter_guards_the_output(rig):
+    rig.mixer.set_monitor(True)
+    rig.mixer.set_volume_db(12)
+    assert 0.5 < np.abs(rig.run(noise(FADED, level=4, channels=2))).max() <= 1
+
+
+def test_plugins_and_correction_change_the_output_but_not_the_taps(rig):
+    rig.mixer.set_monitor(True)
+    rig.mixer.set_effects({"trim": Volume()})
+    rig.mixer.set_effect_parameter("trim", "gain_db", -20)
+    rig.mixer.set_correction(Volume(-20))
+    assert rig.run(np.full((2 * FADED, 2), 0.5, np.float32))[-1, 0] == pytest.approx(0.005)
+    assert rig.taps.room[-1, 0] == 0.5
+
+
+def test_a_plugin_that_cannot_be_prepared_is_left_out_with_a_message(rig):
+    class Broken(Volume):
+        def create_state(self, stream):
+            raise RuntimeError("no memory")
+
+    rig.mixer.set_monitor(True)
+    rig.mixer.set_effects({"broken": Broken(), "trim": Volume(-20)})
+    assert rig.run(np.full((2 * FADED, 2), 0.5, np.float32))[-1, 0] == pytest.approx(0.05)
+    assert "'broken' was left out: no memory" in rig.events[0].message
+
+
+@pytest.mark.parametrize(("inputs", "outputs"), [(1, 0), (0, 1), (0, 0), (8, 2)])
+def test_any_direction_may_be_missing(inputs, outputs):
+    rig = Rig(inputs, outputs)
+    rig.mixer.play(1, np.tile(np.float32([0.1, 0.3]), (FADED, 1)), False, False)
+    expected = {0: [], 1: [0.2], 2: [0.1, 0.3]}[outputs]
+    assert rig.run(FADED)[-1].tolist() == pytest.approx(expected)
+    assert rig.taps.dry[-1] == pytest.approx([0.1, 0.3])
+
+
+@given(st.lists(st.integers(1, 700), min_size=1, max_size=6))
+def test_any_split_into_callbacks_gives_the_same_sound(lengths):
+    rig = Rig()
+    rig.mixer.set_room(ECHO)
+    rig.run(FADED)
+    captured, pieces = noise(sum(lengths), channels=2), []
+    for piece in np.split(captured, np.cumsum(lengths)[:-1]):
+        rig.run(piece)
+        pieces.append(rig.taps.room)
+    np.testing.assert_allclose(np.concatenate(pieces), in_echo(captured[:, 0]), atol=1e-7)
+
+
+def test_the_c_callback_counts_dropouts_and_reads_the_latency(rig):
+    pointer, count = ctypes.c_void_p, ctypes.c_ulong
+    prototype = ctypes.CFUNCTYPE(ctypes.c_int, pointer, pointer, count, pointer, count, pointer)
+    captured, output = noise(128, channels=2), np.zeros((128, 2), np.float32)
+    times, socket = np.array([5.0, 5.004, 5.01]), np.array([rig.mixer.routing.address])
+    input_overflow, priming = 2, 16
+    for flags in (0, input_overflow, priming):
+        arguments = (
+            captured.ctypes.data,
+            output.ctypes.data,
+            128,
+            times.ctypes.data,
+            flags,
+            socket.ctypes.data,
+        )
+        assert prototype(stream_callback.address)(*arguments) == 0
+    assert rig.shared.count(layout.DROPOUTS) == 1
+    assert rig.shared.gauges[layout.LATENCY_S] == pytest.approx(0.01)
+
+
+def cue(tmp_path, samples, sample_rate=RATE, **settings):
+    write_sound(tmp_path / "sound.wav", Sound(samples, sample_rate))
+    return FileCue(tmp_path / "sound.wav", len(samples) / sample_rate, **settings)
+
+
+def test_a_file_longer_than_its_ring_plays_exactly_and_reports_its_end(rig, tmp_path):
+    samples = noise(4 * RATE, channels=2)
+    rig.mixer.set_file(cue(tmp_path, samples))
+    played = rig.play_file(5 * RATE)
+    np.testing.assert_array_equal(played, np.pad(samples, ((0, RATE), (0, 0))))
+    assert [event.type for event in rig.events] == ["source_ended"]
+
+
+@pytest.mark.parametrize("frames", [7, 70_000])
+def test_a_file_loops_with_no_gap(rig, tmp_path, frames):
+    samples = noise(frames, channels=1)
+    rig.mixer.set_file(cue(tmp_path, samples, loop=True))
+    np.testing.assert_array_equal(rig.play_file(4 * RATE)[:, 1], np.resize(samples, 4 * RATE))
+
+
+def test_seeking_fades_in_at_the_right_sample(rig, tmp_path):
+    samples = noise(2 * RATE, channels=2)
+    rig.mixer.set_file(cue(tmp_path, samples, start_s=1.5))
+    played = rig.play_file(FADED)
+    assert np.abs(played[:10]).max() < 0.002
+    np.testing.assert_array_equal(played[1000:], samples[73_000 : 72_000 + FADED])
+    assert rig.shared.gauges[layout.FILE_POSITION_S] == pytest.approx(1.6)
+
+
+def test_a_file_at_another_rate_keeps_its_pitch(rig, tmp_path):
+    rig.mixer.set_file(cue(tmp_path, 0.1 * np.sin(2 * np.pi * 1000 * np.arange(22050) / 22050), 22050))
+    assert np.argmax(np.abs(np.fft.rfft(rig.play_file(RATE)[:, 0]))) == 1000
+
+
+def test_a_file_that_has_gone_is_reported_and_ends(rig, tmp_path):
+    rig.mixer.set_file(FileCue(tmp_path / "gone.wav", 1.0, loop=True))
+    assert not rig.play_file(FADED).any()
+    assert [event.type for event in rig.events] == ["notice", "source_ended"]
+    assert "gone.wav" in rig.events[0].message
