@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from taptone.realtime.devices import NO_DEVICE
-from taptone.ui.shell.launch import collecting_here
+from taptone.ui.shell.launch import tuned_for_drawing
 from taptone.ui.shell.options import Options
 from taptone.ui.shell.window import Shell
 
@@ -50,7 +50,7 @@ def close_test_window(shell):
 
 @pytest.fixture
 def window(qtbot):
-    shell = open_test_window()
-    with collecting_here(shell):
+    with tuned_for_drawing():
+        shell = open_test_window()
         yield shell
         close_test_window(shell)

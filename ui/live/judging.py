@@ -106,7 +106,9 @@ class RoomAllowance(Page):
             self.estimate.setText("Off: each strike is judged as if there were no room.")
         else:
             self.estimate.setText(
-                capitalised(room.describe()) if room else "The room is estimated from the next strikes."
+                room.describe().replace(": ", ":\n")
+                if room
+                else "The room is estimated from the next strikes."
             )
 
 

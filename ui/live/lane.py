@@ -40,6 +40,11 @@ class Lane(QWidget):
         left, top, right = (round(em * self.em) for em in (LEFT_GUTTER_EM, self.top_em, RIGHT_GUTTER_EM))
         return self.rect().adjusted(left, top, -right, -1)
 
+    @property
+    def right_gutter(self) -> QRect:
+        area = self.area
+        return self.rect().adjusted(area.right() + 1, area.top(), 0, 0)
+
     def x_of(self, time_s: float) -> float:
         area = self.area
         return area.left() + area.width() * (1 + (time_s - self.attention.now_s) / SPAN_S)
@@ -57,15 +62,15 @@ class Lane(QWidget):
         painter.drawText(QRectF(0, y - self.em, self.area.left() - 0.5 * self.em, 2 * self.em), RIGHT, text)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        area, dirty = self.area, event.rect()
+        area, dirty = self.area, event.region()
         with QPainter(self) as painter:
-            painter.fillRect(dirty, theme.colour("card"))
-            if dirty.left() < area.left() or dirty.right() > area.right():
+            painter.fillRect(event.rect(), theme.colour("card"))
+            if dirty.boundingRect().left() < area.left() or dirty.intersects(self.right_gutter):
                 painter.setPen(theme.colour("muted"))
                 self.paint_labels(painter, area)
                 painter.setFont(self.font())
             if dirty.intersects(area):
-                painter.setClipRect(area.left(), 0, area.width(), self.height())
+                painter.setClipRect(self.rect().adjusted(area.left(), 0, 0, 0))
                 self.paint_plot(painter, area)
 
 
@@ -97,6 +102,7 @@ class LaneStack(QWidget, Exportable):
     def add(self, lane: Lane, stretch: int = 1) -> None:
         self._column.insertWidget(len(self.lanes), lane, stretch)
         self.lanes.append(lane)
+        lane.set_text_size(self.axis.em)
 
     def remove_all(self) -> None:
         while self.lanes:

@@ -32,7 +32,7 @@ def shades_of(levels_db: Values) -> NDArray[np.uint8]:
 
 
 def pixels_of(shades: NDArray[np.uint8]) -> Pixels:
-    return np.ascontiguousarray(heat_pixels(theme.current().name)[shades])
+    return np.ascontiguousarray(heat_pixels(theme.current().name).take(shades))
 
 
 @cache
@@ -106,7 +106,8 @@ class SpectrogramLane(Lane):
             since_s = max(scroll.latest_s, self.attention.now_s - SPAN_S)
             scroll.add(*history.spectrogram(self.attention.source_of(tap), since_s))
         area = self.area
-        self.update(area.left(), 0, area.width(), self.height())
+        self.update(area)
+        self.update(area.left(), 0, self.width(), area.top())  # The newest flag overhangs the plot.
 
     def paint_plot(self, painter: QPainter, area: QRect) -> None:
         self._scrolls[self.tap].paint(painter, area, self.attention.now_s)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QPainter
 
 from taptone.dsp.audio import Floats
 from taptone.dsp.descriptors.declaration import Descriptor
+from taptone.dsp.descriptors.views import FLOOR_DB
 from taptone.ui import theme
 from taptone.ui.live.attention import SPAN_S, Attention
 from taptone.ui.live.lane import Lane
@@ -18,10 +19,11 @@ from taptone.ui.widgets.bars import LEFT
 from taptone.ui.widgets.basics import tooltip
 from taptone.ui.widgets.plot import pen
 
-POINTS = 320
+SLOT_S = SPAN_S / 320
 READOUT_INTERVAL_S = 0.125  # Figures that change any faster cannot be read.
 LEVEL_RANGE_DB = 80.0
 SHRINK_BELOW = 0.3
+LONGEST_STEP_S = 0.6  # Values further apart than this were not analysed between, and are not joined.
 
 
 def round_up(value: float) -> float:
@@ -31,7 +33,7 @@ def round_up(value: float) -> float:
 
 
 class Trace:
-    """A tap's recent values, thinned to the highest in each slot. Slots are fixed in time, so peaks hold still."""
+    """A tap's recent values, thinned to the highest in each slot of time, so that peaks hold still."""
 
     def __init__(self) -> None:
         self.times_s, self.values = np.empty(0), np.empty(0)
@@ -41,10 +43,13 @@ class Trace:
     def add(self, times_s: Floats, values: Floats) -> None:
         if not len(times_s):
             return
+        if len(self.times_s) and times_s[0] - self.latest_s > LONGEST_STEP_S:
+            edges_s = [self.latest_s + 2 * SLOT_S, times_s[0] - 2 * SLOT_S]
+            times_s, values = np.append(edges_s, times_s), np.append([np.nan, np.nan], values)
         self.latest_s, self.latest = times_s[-1], None if np.isnan(values[-1]) else float(values[-1])
         kept = np.searchsorted(self.times_s, self.latest_s - SPAN_S - 1)
         times_s, values = np.append(self.times_s[kept:], times_s), np.append(self.values[kept:], values)
-        slots = np.floor(times_s * (POINTS / SPAN_S))
+        slots = np.floor(times_s / SLOT_S)
         starts = np.flatnonzero(np.append(True, slots[1:] != slots[:-1]))
         self.times_s, self.values = times_s[starts], np.fmax.reduceat(values, starts)
 
@@ -64,9 +69,12 @@ class Strip(Lane):
         self._scale = (-LEVEL_RANGE_DB, 0.0) if self.unit.startswith("dB") else (0.0, 1.0)
         self._read_s = 0.0
         self._in_room = False
-        self.setMinimumHeight(48)
         self.setAccessibleName(descriptor.label)
         self.setToolTip(tooltip(f"{descriptor.meaning}\n{descriptor.source}".strip()))
+
+    def set_text_size(self, text_px: int) -> None:
+        super().set_text_size(text_px)
+        self.setMinimumHeight(round(4.4 * text_px))
 
     def advance(self) -> None:
         history = self.attention.instrument.history
@@ -141,14 +149,20 @@ class Strip(Lane):
         self._read_s = time.monotonic()
         self._in_room = instrument.engine.room is not None
         self.unit = self.unit_now()
-        self.readings = {
-            tap: f"{number(trace.latest)} {self.unit}".strip() for tap, trace in self.traces.items()
-        }
         self._rescale(np.concatenate([trace.values for trace in self.traces.values()]))
+        self.readings = {tap: self._reading(trace.latest) for tap, trace in self.traces.items()}
         if before[:3] != (self._scale, self.unit, self._in_room):
             self.update()
         elif before[3] != self.readings:
-            self.update(self.rect().adjusted(self.area.right() + 1, self.area.top(), 0, 0))
+            self.update(self.right_gutter)
+
+    def _reading(self, value: float | None) -> str:
+        """To about a thousandth of the scale, so that the figure keeps its width."""
+        if value is None or (self.unit.startswith("dB") and value <= FLOOR_DB):
+            return number(None)
+        low, high = self._scale
+        decimals = max(0, 2 - math.floor(math.log10(high - low)))
+        return f"{value:z.{decimals}f} {self.unit}".strip().replace("-", "−")
 
     def unit_now(self) -> str:
         return self.attention.instrument.calibration.unit_of(self.descriptor)

@@ -1,19 +1,21 @@
 """What the selected strike is made of, and why."""
 
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 
 from taptone.ui import theme
 from taptone.ui.live.attention import Attention, as_heard
-from taptone.ui.live.page import HOW_TO_STRIKE, Page
+from taptone.ui.live.page import Page
 from taptone.ui.live.wording import HIDDEN, capitalised, confidence, room_title, summary
 from taptone.ui.widgets.bars import ProbabilityBars
 from taptone.ui.widgets.basics import GAP, Line, Text, column, row
 
 MOST_BARS = 4
 MOST_CUES = 3
+INVITATION = ("Tap something near the microphone,", "or press 1, 2 or 3 for a built-in strike.")
+QUESTION = ("What is it made of?", "H shows the answer.")
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Answer:
     """Everything that the panel says. With the answer hidden, none of it depends on the verdict."""
 
     label: str
-    reasons: str
+    reasons: tuple[str, ...]
     shares: dict[str, float]
     colour: str = "faint"
     confidence: str = ""
@@ -33,10 +35,10 @@ def answer_for(attention: Attention) -> Answer:
     strike = attention.strike
     blank = dict.fromkeys(attention.instrument.model.labels[:MOST_BARS], 0.0)
     if strike is None:
-        return Answer("Ready", HOW_TO_STRIKE, blank)
+        return Answer("Ready", INVITATION, blank)
     impact, room = as_heard(strike), room_title(strike.room_name if strike.room else None)
     if attention.hidden:
-        return Answer(HIDDEN, "What is it made of? H shows the answer.", blank, "text", setting=room)
+        return Answer(HIDDEN, QUESTION, blank, "text", setting=room)
     verdict, shares = impact.material, impact.material.probabilities
     likeliest = sorted(shares, key=shares.__getitem__)[-MOST_BARS:]
     remarks = [room]
@@ -44,7 +46,7 @@ def answer_for(attention: Attention) -> Answer:
         remarks.append(f"dry: {summary(strike.dry.material)}")
     return Answer(
         label=capitalised(verdict.label),
-        reasons="\n".join(f"•  {capitalised(cue)}" for cue in verdict.cues[:MOST_CUES]),
+        reasons=tuple(f"• {capitalised(cue)}" for cue in verdict.cues),
         shares={label: share for label, share in shares.items() if label in likeliest},
         colour=theme.class_colour(verdict.label, otherwise="text"),
         confidence=confidence(verdict),
@@ -59,11 +61,10 @@ class VerdictPanel(Page):
     def __init__(self, attention: Attention) -> None:
         super().__init__(attention)
         self.label, self.confidence = Line(role="display"), Text(role="value", colour="muted")
-        self.setting, self.reasons = Line(role="muted"), Text(wrap=True)
+        self.setting, self.reasons = Line(role="muted"), [Line() for _ in range(MOST_CUES)]
         self.bars = ProbabilityBars()
-        self.reasons.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._column = column(
-            row((self.label, 1), self.confidence), self.setting, self.bars, (self.reasons, 1)
+            row((self.label, 1), self.confidence), self.setting, self.bars, column(*self.reasons, spacing=2)
         )
         self.setLayout(self._column)
         self.set_text_size(13)
@@ -72,8 +73,8 @@ class VerdictPanel(Page):
         self._text_px = text_px
         self.confidence.setFont(theme.font(round(1.7 * text_px)))
         self.setting.setFont(theme.font(text_px))
-        self.reasons.setFont(theme.font(round(0.92 * text_px)))
-        self.reasons.setFixedHeight(MOST_CUES * self.reasons.fontMetrics().lineSpacing() + 2)
+        for reason in self.reasons:
+            reason.setFont(theme.font(round(0.92 * text_px)))
         self.bars.set_text_size(text_px)
         self.label.setFixedHeight(round(3.4 * text_px))
         self._column.setSpacing(round(0.4 * text_px))
@@ -83,7 +84,8 @@ class VerdictPanel(Page):
         answer = answer_for(self.attention)
         self.confidence.setText(answer.confidence)
         self.setting.set_text(answer.setting)
-        self.reasons.setText(answer.reasons)
+        for line, reason in zip_longest(self.reasons, answer.reasons[:MOST_CUES]):
+            line.set_text(reason or "")
         self.bars.set_values(answer.shares, answer.dry_shares)
         self.label.set_colour(answer.colour)
         self._fit_label(answer.label)

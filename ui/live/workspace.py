@@ -3,6 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from taptone.dsp.analysis.replay import playable
@@ -12,6 +13,7 @@ from taptone.realtime.events import ImpactHeard
 from taptone.ui.live.attention import Attention
 from taptone.ui.live.comparison import ComparisonPage
 from taptone.ui.live.judging import CategoryCard, Corrections, RoomAllowance, model_picker
+from taptone.ui.live.lane import TEXT_PX
 from taptone.ui.live.material_map import MaterialMap
 from taptone.ui.live.page import Page
 from taptone.ui.live.presenter import Presenter
@@ -30,7 +32,9 @@ if TYPE_CHECKING:
     from taptone.ui.shell.window import Shell
 
 LEFT_WIDTH = 200
-RIGHT_WIDTH = 290
+RIGHT_WIDTH = 316
+USUAL_SIZE = (1256, 640)
+LARGEST_SCALE = 1.5
 
 
 class LiveWorkspace(Workspace):
@@ -42,7 +46,9 @@ class LiveWorkspace(Workspace):
         self.attention = Attention(self.instrument, self.view, self)
         self.presenter: Presenter | None = None
         self._computed: tuple[str, ...] = ()
-        self._desk = panel(row(self._left(), (self._middle(), 1), self._right()))
+        self._sides = {self._left(): LEFT_WIDTH, self._right(): RIGHT_WIDTH}
+        left, right = self._sides
+        self._desk = panel(row(left, (self._middle(), 1), right))
         self._either = QStackedLayout(self)
         self._either.addWidget(self._desk)
         self._add_actions()
@@ -67,6 +73,17 @@ class LiveWorkspace(Workspace):
 
     def left(self) -> None:
         self._compute(())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """On a large screen the answer and the plots' labels grow too, and not only the plots."""
+        room = min(self.width() / USUAL_SIZE[0], self.height() / USUAL_SIZE[1])
+        scale = min(max(room, 1.0), LARGEST_SCALE)
+        for side, width in self._sides.items():
+            side.setFixedWidth(round(width * scale))
+        self.verdict.set_text_size(int(13 * scale))
+        self.map.set_text_size(int(TEXT_PX * scale))
+        for stack in (self.timeline, self.strips.stack):
+            stack.set_text_size(int(TEXT_PX * scale**0.7))
 
     def replay(self, in_room: bool) -> None:
         """Play the selected strike again. In the room it is also analysed again, as a new strike."""

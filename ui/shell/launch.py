@@ -18,13 +18,13 @@ from taptone.ui.tasks import describe_failure
 
 SWITCH_INTERVAL_S = 0.001  # How long a frame may wait for a busy thread to hand over the interpreter.
 COLLECT_INTERVAL_MS = 1000
-COLLECTIONS_BETWEEN_FULL = 30
+PASSES_BETWEEN_FULL = 30
+IMPORT_BURST = 10_000  # More new objects than this between two collections mean that modules were imported.
 
 
 def run_window(options: Options, screenshot: Path | None = None, seconds: float | None = None) -> None:
     """Show the window until it is closed, or for `seconds` from when it is ready."""
     application = QApplication.instance() or QApplication(["taptone"])
-    sys.setswitchinterval(SWITCH_INTERVAL_S)
     shell = Shell(options)
     failures: list[str] = []
 
@@ -46,7 +46,7 @@ def run_window(options: Options, screenshot: Path | None = None, seconds: float 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, shell.close))
     shell.show()
-    with faults_as_messages(shell), collecting_here(shell):
+    with faults_as_messages(shell), tuned_for_drawing():
         application.exec()
     if failures:
         raise TaptoneError(failures[0])
@@ -83,17 +83,29 @@ def faults_as_messages(shell: Shell) -> Iterator[None]:
 
 
 @contextmanager
-def collecting_here(shell: Shell) -> Iterator[None]:
-    """Collect garbage on this thread alone, since Qt crashes if another one destroys a widget.
+def tuned_for_drawing() -> Iterator[None]:
+    """Make busy threads give way sooner, and collect garbage on this thread alone.
 
-    What start-up made is frozen, so that a full collection does not hold up a frame.
+    Qt crashes if another thread destroys a widget. What large imports create lasts for good, so it is
+    frozen: looking through it would hold up the window for a tenth of a second.
     """
-    timer = QTimer(shell, interval=COLLECT_INTERVAL_MS)
-    timer.timeout.connect(lambda: gc.collect(2 if gc.get_count()[2] >= COLLECTIONS_BETWEEN_FULL else 1))
-    shell.ready.connect(gc.freeze)
-    shell.ready.connect(timer.start)
+    timer = QTimer(interval=COLLECT_INTERVAL_MS)
+    timer.timeout.connect(_collect)
+    timer.start()
+    usual_interval_s = sys.getswitchinterval()
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
     gc.disable()
     try:
         yield
     finally:
+        timer.stop()
         gc.enable()
+        sys.setswitchinterval(usual_interval_s)
+
+
+def _collect() -> None:
+    young, _, passes = gc.get_count()
+    if young > IMPORT_BURST:
+        gc.freeze()
+    else:
+        gc.collect(2 if passes >= PASSES_BETWEEN_FULL else 1)

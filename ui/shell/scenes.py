@@ -110,8 +110,8 @@ class SceneStepper(QWidget):
     def __init__(self, shell: "Shell") -> None:
         super().__init__()
         self._shell, self._show = shell, shell.instrument.show
-        self.previous = control_button(shell.instrument, "scene.previous", "‹")
-        self.next = control_button(shell.instrument, "scene.next", "›")
+        self.previous = control_button(shell.instrument, "scene.previous", "←")
+        self.next = control_button(shell.instrument, "scene.next", "→")
         self.name = menu_button("", self._fill)
         self.name.setFixedWidth(STEPPER_WIDTH)
         self.setLayout(row(self.previous, self.name, self.next, spacing=2))

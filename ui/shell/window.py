@@ -1,5 +1,6 @@
 """The window. It is shown at once; the instrument and the workspaces arrive from behind it."""
 
+import importlib
 from collections import deque
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -156,7 +157,8 @@ class Shell(QWidget):
 
     def _prepare(self) -> tuple["Instrument", list[str]]:
         started = start_instrument(self.options, self.memory.state)
-        workspace_class("live")
+        for module in ("live.workspace", "shell.header", "shell.pads", "shell.errands", "shell.tour"):
+            importlib.import_module(f"taptone.ui.{module}")  # Here, it does not hold up the window.
         return started
 
     def _attach(self, started: tuple["Instrument", list[str]]) -> None:
@@ -177,7 +179,7 @@ class Shell(QWidget):
         self.ready.emit()
 
     def _furnish(self) -> None:
-        """Add the bars and keys. They are imported late, as they would delay the first sight of the window."""
+        """Add the bars and keys. Importing them any sooner would delay the first sight of the window."""
         from taptone.ui.shell import errands, header, keys, pads, scenes, status_bar, tour
 
         self.scenes = scenes.Scenes(self)

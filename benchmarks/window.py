@@ -1,0 +1,142 @@
+"""The window with software drawing: time to appear, frame rate, and the longest wait after each action.
+
+Figures are wall-clock times. With --cpu they are the window thread's CPU time, for a busy machine.
+"""
+
+import itertools
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+from harness import report
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+CLOCK = time.thread_time if "--cpu" in sys.argv else time.perf_counter
+WATCH_S = 3.0
+START = """
+import time
+from PySide6.QtWidgets import QApplication
+from taptone.cli import main
+from taptone.ui.shell.window import Shell
+
+def announce(shell, event):
+    stage = 2 if shell.is_warm else 1 if shell.is_ready else 0
+    print(stage, flush=True)
+    if not shell.is_warm:
+        from PySide6.QtCore import QTimer
+        QTimer.singleShot(20, shell, shell.update)
+
+Shell.paintEvent = announce
+main(["--seconds", "0.3"])
+"""
+STAGES = ("on screen", "showing Live", "analysing sound")
+
+
+def time_start():
+    runs = []
+    for _ in range(3):
+        began, reached = time.perf_counter(), {}
+        with subprocess.Popen([sys.executable, "-c", START], stdout=subprocess.PIPE, text=True) as process:
+            for line in process.stdout:
+                reached.setdefault(int(line), time.perf_counter() - began)
+        runs.append([min(at for got, at in reached.items() if got >= stage) for stage in range(len(STAGES))])
+    for stage, times in zip(STAGES, zip(*runs, strict=True), strict=True):
+        report(f"Window: from the command to {stage}", statistics.median(times), "s")
+
+
+def time_frames(name, shell):
+    """A frame is everything that the window's thread does between two ticks, painting included."""
+    from support.window import run_for
+
+    workspace, ticks = shell.workspace, []
+    refresh = workspace.refresh
+    run_for(0.5)
+    workspace.refresh = lambda: (ticks.append((time.perf_counter(), time.thread_time())), refresh())
+    run_for(WATCH_S)
+    del workspace.refresh
+    frames = len(ticks) - 1
+    wall_s, cpu_s = (last - first for first, last in zip(ticks[0], ticks[-1], strict=True))
+    report(f"Window: {name}", frames / wall_s, "frames/s", f"{1000 * cpu_s / frames:.1f} ms of CPU a frame")
+
+
+def longest_block_ms(shell, action):
+    """The longest time for which the window could not answer, from the action until its work is done."""
+    from PySide6.QtCore import QTimer
+
+    from support.window import run_for, run_until
+
+    beats = [CLOCK()]
+    heart = QTimer(interval=2)
+    heart.timeout.connect(lambda: beats.append(CLOCK()))
+    heart.start()
+    action()
+    run_for(0.12)
+    run_until(lambda: not shell.tasks.busy)
+    run_for(0.05)
+    heart.stop()
+    return 1000 * max(later - earlier for earlier, later in itertools.pairwise(beats))
+
+
+def time_actions(shell):
+    from PySide6.QtWidgets import QApplication, QDialog
+
+    live = shell.workspace
+    actions = {action.text(): action.trigger for action in (*live.actions(), *shell.keys.actions.values())}
+    actions = {
+        f"Show {title}": partial(live.pages.show_page, title) for title in live.pages.tabs.buttons
+    } | actions
+    for name in ("Quit", "Start or stop the tour", "Choose descriptors", "Choose the model"):
+        del actions[name]
+    blocks = {}
+    for name, action in actions.items():
+        blocks[name] = longest_block_ms(shell, action)
+        for widget in QApplication.topLevelWidgets():
+            if isinstance(widget, QDialog) or widget is QApplication.activePopupWidget():
+                widget.close()
+        shell.view.presenter = shell.view.freeze = False
+    median = statistics.median(blocks.values())
+    report(f"Window: block after an action, median of {len(blocks)}", median, "ms")
+    for name in sorted(blocks, key=blocks.get, reverse=True)[:6]:
+        report(f"Window: block after “{name}”", blocks[name], "ms")
+
+
+def measure():
+    from support.window import close_test_window, open_test_window, run_for
+    from taptone.dsp.descriptors.catalogue import strip_descriptors
+    from taptone.ui.shell.launch import tuned_for_drawing
+
+    with tuned_for_drawing():
+        shell = open_test_window(demo=True)
+        run_for(4)
+        time_frames("Live at 1280x800, four strips", shell)
+        usual, shell.view.strips = shell.view.strips, tuple(strip_descriptors())
+        time_frames(f"Live at 1280x800, all {len(shell.view.strips)} strips", shell)
+        shell.view.strips = usual
+        shell.workspace.pages.show_page("Spectrum")
+        time_frames("Live at 1280x800, spectrum", shell)
+        shell.workspace.pages.show_page("Descriptors")
+        shell.resize(1920, 1080)
+        time_frames("Live at 1920x1080", shell)
+        shell.view.presenter = True
+        time_frames("presenter at 1920x1080", shell)
+        shell.view.presenter = False
+        shell.resize(1280, 800)
+        shell.tour.stop()
+        run_for(0.3)
+        time_actions(shell)
+        close_test_window(shell)
+
+
+if __name__ == "__main__":
+    from support.display import virtual_display
+
+    with tempfile.TemporaryDirectory() as home, virtual_display("1920x1080"):
+        os.environ["TAPTONE_HOME"] = home
+        time_start()
+        measure()
