@@ -58,9 +58,7 @@ class SoundReader:
         require_file(path)
         self.path = path
         try:
-            self._container = av.open(
-                str(path.absolute()), options=_DEMUXER_OPTIONS, metadata_errors="replace"
-            )
+            self._container = av.open(path, options=_DEMUXER_OPTIONS)
         except av.error.PatchWelcomeError as error:
             raise TaptoneError(
                 f"{path} is in an encoding that cannot be read, such as big-endian float WAV. "
@@ -75,21 +73,22 @@ class SoundReader:
         except TaptoneError:
             self.close()
             raise
-        self.sample_rate: int = self._stream.sample_rate
-        self.channels: int = self._stream.channels
+        self.sample_rate: int = self._stream.cctx.sample_rate
+        self.channels: int = self._stream.cctx.channels
         self.duration_s: float = (self._container.duration or 0) / av.time_base
 
     def _playable_stream(self) -> "av.AudioStream":
         streams = self._container.streams.audio
-        if not streams or streams[0].codec_context is None or not streams[0].channels:
+        if not streams or streams[0].cctx is None or not streams[0].cctx.channels:
             raise TaptoneError(f"{self.path} holds no sound in a known encoding. Export it as WAV.")
-        stream = streams[0]
-        if not MIN_RATE <= stream.sample_rate <= MAX_RATE:
+        stream: av.AudioStream = streams[0]
+        rate, channels = stream.cctx.sample_rate, stream.cctx.channels
+        if not MIN_RATE <= rate <= MAX_RATE:
             raise TaptoneError(
-                f"{self.path} has a rate of {stream.sample_rate} Hz. Resample it to {MIN_RATE}-{MAX_RATE} Hz."
+                f"{self.path} has a rate of {rate} Hz. Resample it to {MIN_RATE}-{MAX_RATE} Hz."
             )
-        if stream.channels > MAX_CHANNELS:
-            raise TaptoneError(f"{self.path} has {stream.channels} channels. Export at most {MAX_CHANNELS}.")
+        if channels > MAX_CHANNELS:
+            raise TaptoneError(f"{self.path} has {channels} channels. Export at most {MAX_CHANNELS}.")
         return stream
 
     def blocks(self, frames: int = 65_536, *, start_s: float = 0.0) -> Iterator[Audio]:
