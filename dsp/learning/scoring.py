@@ -71,6 +71,14 @@ def calibration_error(confidence: Floats, right: NDArray[np.bool_], weights: Flo
     return float(np.abs(np.bincount(bins, weights * (confidence - right))).sum() / weights.sum())
 
 
+def hellinger(first: Floats, second: Floats) -> Floats:
+    """Return the distance between probabilities over the last axis.
+
+    As in Koumura and Furukawa's equation 4 it has no 1/√2, and runs from 0 to √2.
+    """
+    return np.asarray(np.linalg.norm(np.sqrt(first) - np.sqrt(second), axis=-1))
+
+
 def _interval(right: NDArray[np.bool_], truth: NDArray[Any], groups: NDArray[Any]) -> tuple[float, float]:
     random = np.random.default_rng(0)
     recalls = []

@@ -26,6 +26,7 @@ PARAMETERS = {
     "iacc": ("IACC", ""),
 }
 FIT_RANGES_DB = {"edt_s": (-0.1, -10.0), "t20_s": (-5.0, -25.0), "t30_s": (-5.0, -35.0)}
+EARLY_PARTS_S = {"c50_db": 0.05, "c80_db": 0.08, "d50": 0.05, "centre_time_s": 0.05}
 NOISE_MARGIN_DB = 10.0  # a fit must end this far above the noise
 LEAST_RANGE_DB = 15.0  # with less, the early and late energies are mostly guesswork too
 LEAST_EXPLAINED = 0.8  # a decay less straight than this has no one reverberation time
@@ -160,7 +161,7 @@ def _measure_broadband(samples: Floats, rate: int) -> BandAcoustics:
 def _read_decay(decay: Decay | None, width_hz: float, delay_s: float) -> BandAcoustics:
     result = BandAcoustics(decay)
     if decay is None or decay.range_db < LEAST_RANGE_DB:
-        for key in (*FIT_RANGES_DB, "c50_db", "c80_db", "d50", "centre_time_s"):
+        for key in (*FIT_RANGES_DB, *EARLY_PARTS_S):
             result.record(key, "no decay stands clear of the noise")
         return result
     for key in FIT_RANGES_DB:
@@ -169,10 +170,13 @@ def _read_decay(decay: Decay | None, width_hz: float, delay_s: float) -> BandAco
             result.fits[key] = fit
         result.record(key, fit.reverberation_s if isinstance(fit, Line) else fit)
     # The filter holds the sound back, so the early part is allowed half of its delay more.
-    result.record("c50_db", _clarity(decay, 0.05 + delay_s / 2))
-    result.record("c80_db", _clarity(decay, 0.08 + delay_s / 2))
-    result.record("d50", 1 - decay.share_after(0.05 + delay_s / 2))
+    for key in ("c50_db", "c80_db"):
+        result.record(key, _clarity(decay, EARLY_PARTS_S[key] + delay_s / 2))
+    result.record("d50", 1 - decay.share_after(EARLY_PARTS_S["d50"] + delay_s / 2))
     result.record("centre_time_s", max(decay.centre_time_s - delay_s, 0.0))
+    for key, early_s in EARLY_PARTS_S.items():
+        if delay_s > early_s / 2:
+            result.record(key, "the band is too narrow to tell early from late")
     return result
 
 

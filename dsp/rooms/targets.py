@@ -149,4 +149,6 @@ def _advice_for_bass(times_s: Mapping[int, float], middle_s: float) -> list[str]
 
 def _listed(octaves_hz: list[int]) -> str:
     *others, last = map(band_name, octaves_hz)
+    if len(others) > 1 and octaves_hz[-1] == octaves_hz[0] * 2 ** len(others):
+        return f"{others[0]} to {last}"
     return f"{', '.join(others)} and {last}" if others else last

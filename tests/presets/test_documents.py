@@ -3,8 +3,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from taptone.dsp.errors import TaptoneError
 from taptone.presets.documents import Document, edit_document, load_document, save_document

@@ -1,8 +1,7 @@
 import socket
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from pythonosc.osc_message import OscMessage
 
 from support.midi import Watched

@@ -2,8 +2,7 @@ import itertools
 from collections import Counter
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from taptone.dsp.errors import TaptoneError
 from taptone.presets.studies.design import Design, MaterialTask

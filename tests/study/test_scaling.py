@@ -3,8 +3,7 @@ import itertools
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy.spatial import procrustes
 from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score

@@ -13,7 +13,6 @@ from taptone.dsp.material.model import MaterialModel
 from taptone.dsp.progress import Progress
 from taptone.dsp.synthesis.audition import Audition, audition
 from taptone.dsp.synthesis.continua import STEPS
-from taptone.dsp.verdict import MATERIALS
 from taptone.presets.objects.patch import CORNERS, Patch
 from taptone.presets.rooms.library import Room
 from taptone.ui import theme
@@ -92,7 +91,7 @@ class ContinuumCard(Card):
         self.plot.reset()
         self.plot.set_ticks("bottom", dict(enumerate([*names, names[0]])))
         for index, label in enumerate(conditions.model.labels):
-            colour = label if label in MATERIALS else theme.series(index)
+            colour = theme.class_colour(label, theme.series(index))
             dry = np.array([100 * heard.dry.probabilities[label] for heard in auditions])
             self.plot.line(PLACES, dry, colour)
             if in_room := [100 * heard.room.probabilities[label] for heard in auditions if heard.room]:

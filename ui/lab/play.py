@@ -45,7 +45,7 @@ class PlayPage(QWidget):
         self.capture = CaptureCard(workspace)
         strike = control_button(instrument, STRIKE, "Strike", "primary")
         strike.setToolTip("Key: S")
-        workspace.add_action("Strike the object", "S", lambda: self.isVisible() and strike.click())
+        workspace.add_action("Strike the object", "S", lambda: strike.click() if self.isVisible() else None)
         workspace.add_action("Steer the morph with the arrow keys", "T", self.triangle.setFocus)
         pickers = [(control_widget(instrument, key), 1) for key in CORNER_KEYS]
         hint = Text("Drag, or press T and the arrow keys", "caption")

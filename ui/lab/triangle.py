@@ -29,7 +29,7 @@ ARROWS = {
 
 def corner_colours(patch: Patch) -> list[str]:
     """Each corner has its material's colour, if that is known."""
-    return [theme.class_colour(corner.material) if corner.material else "accent" for corner in patch.corners]
+    return [theme.class_colour(corner.material or "", "accent") for corner in patch.corners]
 
 
 class Triangle(QWidget):
@@ -132,7 +132,7 @@ class Triangle(QWidget):
         for (area, side), label, colour in zip(
             places, self._labels(), corner_colours(self._patch), strict=True
         ):
-            painter.setPen(theme.colour(colour))
+            painter.setPen(theme.text_colour(colour))
             painter.drawText(
                 area, side | Qt.AlignmentFlag.AlignVCenter, elided(self, label, int(0.42 * area.width()))
             )

@@ -1,7 +1,7 @@
 """A small card with the verdict on the latest strike."""
 
 from taptone.dsp.material.listener import Impact
-from taptone.dsp.verdict import MATERIALS
+from taptone.ui import theme
 from taptone.ui.shell.view import View
 from taptone.ui.widgets.bars import ProbabilityBars, percent
 from taptone.ui.widgets.basics import STRETCH, Card, Line, Text, column, panel
@@ -36,7 +36,7 @@ class VerdictCard(Card):
             self._strike_id = impact.strike_id
             self.in_room.hide()
         self.label.set_text(verdict.label[:1].upper() + verdict.label[1:])
-        self.label.set_colour(verdict.label if verdict.label in MATERIALS else None)
+        self.label.set_colour(theme.class_colour(verdict.label, "text"))
         likeliest = sorted(shares, key=shares.__getitem__)[-MOST_BARS:]
         self.bars.set_values({name: share for name, share in shares.items() if name in likeliest})
         self.cue.setText(f"Why: {verdict.cues[0]}" if verdict.cues else "")

@@ -162,7 +162,7 @@ class CorrectPage(Page):
         correction, device = self.output.correction, self.output.device_name or "No output device"
         self.in_use.set_text(f"{device}: {correction.name if correction else 'no correction'}")
         self.comparison.choose("on" if self.output.heard else "off")
-        self.comparison.setEnabled(correction is not None)
+        self.comparison.setVisible(correction is not None)
         self.remove.setEnabled(correction is not None)
 
     def _use_fit(self) -> None:
@@ -170,7 +170,7 @@ class CorrectPage(Page):
         self.output.use(self.fitted, "loudspeakers")
 
     def _toggle(self) -> None:
-        if self.isVisible() and self.comparison.isEnabled():
+        if self.comparison.isVisible():
             self.comparison.choose_next()
 
     def _compare(self, choice: str) -> None:

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy.signal import fftconvolve
 
 from support.effect_contract import RATE, in_pieces, noise, prepared

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 import soundfile
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from taptone.dsp.audio import Sound
 from taptone.dsp.errors import TaptoneError

@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.files.tables import csv_line, read_table, write_csv

@@ -99,6 +99,7 @@ def test_the_direct_to_reverberant_ratio_follows_the_direct_sound():
     response = np.concatenate([[2.0], np.zeros(240), tail / np.linalg.norm(tail)])
     acoustics = measure_acoustics(Sound(response, RATE), per_octave=3)
     assert len(acoustics.bands) == 24
+    assert "too narrow" in acoustics.bands[50].reasons["c80_db"]
     assert acoustics.broadband.values["drr_db"] == pytest.approx(6.0, abs=0.1)
     assert acoustics.bands[8000].values["drr_db"] == pytest.approx(6.0, abs=1.0)
 

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from taptone.dsp.audio import to_db
 from taptone.dsp.convolution.offline import convolve

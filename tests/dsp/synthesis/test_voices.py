@@ -1,6 +1,5 @@
 import numpy as np
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from support.effect_contract import BLOCK, RATE, in_pieces, largest_click, noise, prepared
 from taptone.dsp.synthesis.modes import Modes

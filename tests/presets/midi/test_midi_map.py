@@ -1,8 +1,7 @@
 import shutil
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from taptone.dsp.errors import TaptoneError
 from taptone.presets.midi.messages import Message

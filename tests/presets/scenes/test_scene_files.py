@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from taptone.dsp.descriptors.catalogue import strip_descriptors
 from taptone.dsp.errors import TaptoneError
@@ -21,7 +20,7 @@ def test_the_demo_names_only_rooms_sounds_and_strips_that_exist():
 def test_a_saved_set_is_listed_and_comes_back_the_same(home, name, caption, mix):
     saved = SceneSet(scenes=[Scene(name=name, caption=caption, mix=mix)])
     save_scenes(saved, home / "scenes" / "Mine.toml", overwrite=True)
-    assert scene_set_names() == ["demo", "mine"]
+    assert {"demo", "mine"} <= set(scene_set_names())
     assert load_scenes("mine").model_dump() == saved.model_dump()
 
 

@@ -8,7 +8,6 @@ from taptone.presets.materials import load_taught, taught_sets
 from taptone.presets.midi.settings import load_midi_settings
 from taptone.presets.objects.library import builtin_sound, saved_objects
 from taptone.ui.lab.connections import ConnectionsDialog
-from taptone.ui.shell.launch import collecting_here
 
 
 @pytest.fixture(scope="module")
@@ -17,9 +16,8 @@ def shell(qapp, tmp_path_factory):
     with pytest.MonkeyPatch.context() as environment:
         environment.setenv("TAPTONE_HOME", str(tmp_path_factory.mktemp("home")))
         window = open_test_window(size=(1280, 720))
-        with collecting_here(window):
-            yield window
-            close_test_window(window)
+        yield window
+        close_test_window(window)
 
 
 @pytest.fixture
