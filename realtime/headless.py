@@ -27,7 +27,7 @@ def run_headless(instrument: Instrument, show: Callable[[Event], None], seconds:
     on_compile(lambda _name: announce_once())
     reason = "error"
     try:
-        with _signals_caught() as interrupted:
+        with signals_caught() as interrupted:
             instrument.start()
             reason = run.until_finished(interrupted)
     finally:
@@ -80,7 +80,7 @@ class _Run:
 
 
 @contextlib.contextmanager
-def _signals_caught() -> Iterator[Callable[[], bool]]:
+def signals_caught() -> Iterator[Callable[[], bool]]:
     """Turn Ctrl-C and SIGTERM into a flag, so that the last verdicts and the recording are finished."""
     caught: list[int] = []
     is_main_thread = threading.current_thread() is threading.main_thread()

@@ -1,6 +1,5 @@
 """A study's results file. An answer is on the disk before `add` returns."""
 
-import os
 import secrets
 import shutil
 import threading
@@ -9,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from taptone.dsp.errors import TaptoneError
+from taptone.dsp.files.atomic import append_text
 from taptone.dsp.files.tables import csv_line, write_csv
 from taptone.presets.documents import locked
 from taptone.presets.studies.design import Design
@@ -87,16 +87,7 @@ class AnswerStore:
         if not self._is_as_written():
             self._rewrite(fingerprint)
         lines = "".join(csv_line(to_cells(answer, fingerprint)) for answer in fresh.values())
-        size = self.path.stat().st_size
-        try:
-            with self.path.open("a", encoding="utf-8", newline="") as file:
-                file.write(lines)
-                file.flush()
-                os.fsync(file.fileno())
-        except OSError:
-            if self.path.stat().st_size > size:
-                os.truncate(self.path, size)
-            raise
+        append_text(self.path, lines)
         self._answers |= fresh
         self._stamp = self._file_stamp()
 

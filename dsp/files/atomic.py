@@ -44,6 +44,20 @@ def atomic_path(path: Path, *, overwrite: bool) -> Iterator[Path]:
             temporary.unlink()
 
 
+def append_text(path: Path, text: str) -> None:
+    """Add to a file's end, and wait for the disk. A write that fails is taken off again."""
+    size = path.stat().st_size if path.exists() else 0
+    try:
+        with path.open("a", encoding="utf-8", newline="") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError:
+        if path.exists() and path.stat().st_size > size:
+            os.truncate(path, size)
+        raise
+
+
 def write_text(path: Path, text: str, *, overwrite: bool) -> None:
     with atomic_path(path, overwrite=overwrite) as temporary:
         temporary.write_text(text, encoding="utf-8", newline="")
