@@ -51,7 +51,7 @@ class Workspace(QWidget):
     ) -> QPushButton:
         """A button with a key. The key does nothing while the button is hidden or disabled."""
         result = button(label, callback, kind)
-        action = self.add_action(label, key, lambda: result.isVisible() and result.click())
+        action = self.add_action(label, key, lambda: result.click() if result.isVisible() else None)
         result.setToolTip(f"Key: {key_text(action)}")
         return result
 

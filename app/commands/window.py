@@ -14,6 +14,7 @@ from taptone.dsp.errors import TaptoneError
 from taptone.dsp.files.atomic import check_writable
 
 SCREENSHOT_AFTER_S = 2.0
+SCREENSHOT_SIZE = (1280, 800)
 LONGEST_RUN_S = 86_400
 WIDTHS, HEIGHTS = range(960, 7681), range(540, 4321)
 
@@ -52,7 +53,7 @@ def open_window(
             raise TaptoneError(f"A screenshot is a PNG picture. End {screenshot.name} in .png.")
         check_writable(screenshot, overwrite=force)
         seconds = SCREENSHOT_AFTER_S if seconds is None else seconds
-    window_size = _parse_size(size) if size else None
+    window_size = _parse_size(size) if size else SCREENSHOT_SIZE if screenshot else None
     _require_display(can_do_without=screenshot is not None)
     try:
         from taptone.ui.shell.launch import run_window

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QEvent, QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QWidget
 
 from taptone.realtime.devices import NO_DEVICE
 from taptone.ui.shell.launch import tuned_for_drawing
 from taptone.ui.shell.options import Options
 from taptone.ui.shell.window import Shell
+from taptone.ui.widgets.basics import Line
 
 FIRST_COMPILE_S = 280
 TEST_OPTIONS = Options(devices=NO_DEVICE, size=(1280, 800), restore=False, remember=False)
@@ -54,3 +55,23 @@ def window(qtbot):
         shell = open_test_window()
         yield shell
         close_test_window(shell)
+
+
+def clipped(root):
+    """Describe each visible control or label that is too small for its text, or that is cut off sideways."""
+    faults = []
+    for widget in root.findChildren(QWidget):
+        if not (widget.isVisible() and isinstance(widget, QAbstractButton | QLabel | QComboBox)):
+            continue
+        text = widget.currentText() if isinstance(widget, QComboBox) else widget.text()
+        needed = widget.minimumSizeHint()
+        if isinstance(widget, Line):
+            needed.setWidth(0)
+        elif isinstance(widget, QLabel) and widget.wordWrap():
+            needed.setHeight(widget.heightForWidth(widget.width()))
+        shown = widget.visibleRegion().boundingRect()
+        if text and (widget.width() < needed.width() or widget.height() < needed.height()):
+            faults.append(f"{text!r} has {widget.size().toTuple()} and needs {needed.toTuple()}")
+        elif text and 0 < shown.width() < widget.width():
+            faults.append(f"{text!r} is cut off")
+    return faults

@@ -60,6 +60,7 @@ class ContinuumCard(Card):
         self._due_s: float | None = None
         self._task: Task | None = None
         self._marker: InfiniteLine | None = None
+        self.plot.setMinimumHeight(170)
         self.plot.set_ranges(x=(-0.08, len(CORNERS) + 0.08), y=(-4, 122))
         self.plot.set_ticks("left", {share: str(share) for share in (0, 50, 100)})
 
@@ -105,5 +106,5 @@ class ContinuumCard(Card):
         """Write the name over the middle of the curve's highest stretch."""
         high = np.flatnonzero(percentages >= 0.9 * percentages.max())
         stretch = max(np.split(high, np.flatnonzero(np.diff(high) > 1) + 1), key=len)
-        place = float(np.clip(PLACES[stretch].mean(), 0.15, len(CORNERS) - 0.15))
+        place = float(np.clip(PLACES[stretch].mean(), 0.3, len(CORNERS) - 0.3))
         self.plot.note(place, percentages.max() + 1, f"heard as {label}", colour)

@@ -17,7 +17,7 @@ from taptone.ui.lab.capture import CaptureCard
 from taptone.ui.lab.continuum import ContinuumCard
 from taptone.ui.lab.triangle import Triangle, corner_colours
 from taptone.ui.lab.verdict import VerdictCard
-from taptone.ui.widgets.basics import STRETCH, Card, Text, button, column, panel, row
+from taptone.ui.widgets.basics import STRETCH, Card, Text, button, column, panel, row, scrolling
 from taptone.ui.widgets.choices import ValueSlider
 from taptone.ui.widgets.controls import CLICK_STRENGTH, control_button, control_widget
 from taptone.ui.widgets.plot import Plot
@@ -57,7 +57,8 @@ class PlayPage(QWidget):
         top.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         self.partials.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.continuum.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setLayout(row((column((morph, 1), self.capture), 3), (column((top, 1), (self.continuum, 1)), 7)))
+        cards = row((column((morph, 1), self.capture), 3), (column((top, 1), (self.continuum, 1)), 7))
+        self.setLayout(column(scrolling(cards)))
 
     def refresh(self) -> None:
         self._show_patch()

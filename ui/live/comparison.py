@@ -18,7 +18,7 @@ from taptone.ui.live.spectrogram import image_of, pixels_of, shades_of
 from taptone.ui.live.wording import HIDDEN, summary
 from taptone.ui.tasks import Task
 from taptone.ui.widgets.bars import LEFT
-from taptone.ui.widgets.basics import EmptyState, Line, clear_layout, column, elided, panel, scrolling
+from taptone.ui.widgets.basics import EmptyState, Line, clear_layout, column, panel, scrolling
 from taptone.ui.widgets.export import Exportable, offer_export
 
 if TYPE_CHECKING:
@@ -70,13 +70,14 @@ class Cell(QAbstractButton):
                 verdict, hidden = self.hearing.verdict, self._attention.hidden
                 colour = "text" if hidden else theme.class_colour(verdict.label, "text")
                 painter.setFont(theme.font(11, bold=True))
-                self._write(painter, picture.bottom(), HIDDEN if hidden else summary(verdict), colour)
+                fits = painter.fontMetrics().horizontalAdvance(summary(verdict)) <= self.width() - 12
+                text = HIDDEN if hidden else summary(verdict) if fits else verdict.label
+                self._write(painter, picture.bottom(), text, colour)
 
     def _write(self, painter: QPainter, top: float, text: str, colour: str) -> None:
         painter.setPen(theme.text_colour(colour))
-        painter.drawText(
-            QRectF(6, top, self.width() - 8, LINE_PX), LEFT, elided(self, text, self.width() - 12)
-        )
+        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width() - 8)
+        painter.drawText(QRectF(6, top, self.width() - 6, LINE_PX), LEFT, text)
 
     def _play(self) -> None:
         if self.hearing is not None:

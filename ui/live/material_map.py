@@ -53,6 +53,7 @@ class MaterialMap(Page, Exportable):
                 painter.drawEllipse(self.point_of(as_heard(earlier).position), 0.2 * self._em, 0.2 * self._em)
             if self._belongs(strike):
                 self._paint_strike(painter, strike)
+                self._paint_key(painter, ("dry", "room") if strike.room else ("dry",))
 
     @property
     def _anchors(self) -> dict[str, Position]:
@@ -90,6 +91,11 @@ class MaterialMap(Page, Exportable):
             painter.setPen(QPen(theme.colour("card"), 0.12 * self._em))
             painter.setBrush(theme.colour(impact.tap))
             painter.drawEllipse(self.point_of(impact.position), size, size)
+
+    def _paint_key(self, painter: QPainter, taps: tuple[str, ...]) -> None:
+        for line, tap in enumerate(taps):
+            painter.setPen(theme.colour(tap))
+            painter.drawText(QPointF(0, (1.1 + 1.4 * line) * self._em), f"● {tap}")
 
     def _paint_arrow(self, painter: QPainter, shaft: QLineF, radius: float) -> None:
         if shaft.length() < 3 * radius:

@@ -57,7 +57,7 @@ class Presenter(QWidget):
     def _follow(self) -> None:
         instrument, view = self._attention.instrument, self._attention.view
         room = instrument.engine.room
-        self.room.set_text(room.label if room else "Dry")
+        self.room.set_text(room.label + " (simulated)" * room.simulated if room else "Dry")
         self.room.set_colour("room" if room else "dry")
         self.category.setText(describe_category(self._attention)[0])
         self.caption.setText(view.caption)

@@ -19,14 +19,16 @@ if TYPE_CHECKING:
 
 NO_ROOM = RoomEntry(DRY, "Dry", None, simulated=False, built_in=True, description="The sound as it comes.")
 ENTRY = Qt.ItemDataRole.UserRole
-ROW_HEIGHT = 25
+HEADING = Qt.ItemDataRole.UserRole + 1
+ROW_HEIGHT = 24
+HEADING_HEIGHT = 20
 
 
 class RoomRow(QStyledItemDelegate):
-    """A room's name and its measured reverberation time."""
+    """A room's name and its measured reverberation time, under a heading if it is the first of its kind."""
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        return QSize(0, ROW_HEIGHT)
+        return QSize(0, ROW_HEIGHT + HEADING_HEIGHT * bool(index.data(HEADING)))
 
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
@@ -36,6 +38,13 @@ class RoomRow(QStyledItemDelegate):
         focused = bool(option.state & QStyle.StateFlag.State_HasFocus)
         pointed = bool(option.state & QStyle.StateFlag.State_MouseOver)
         face = QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5)
+        if heading := index.data(HEADING):
+            above = face.adjusted(8, 2, -8, -ROW_HEIGHT)
+            painter.setFont(theme.font(11))
+            painter.setPen(theme.colour("faint"))
+            painter.drawText(above, LEFT, heading)
+            painter.drawText(above, RIGHT, "T30")
+            face.setTop(face.top() + HEADING_HEIGHT)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(theme.colour("accent", float(focused)))
         painter.setBrush(theme.colour("selected" if chosen else "raised" if pointed else "card"))
@@ -107,8 +116,11 @@ class RoomsCard(Card):
         self._version = self._shell.view.room_list_version
         self._entries = {entry.name: entry for entry in (NO_ROOM, *list_rooms())}
         self.list.clear()
+        kind = ""
         for entry in self._entries.values():
             item = QListWidgetItem(entry.label, self.list)
+            earlier, kind = kind, "" if entry is NO_ROOM else "Simulated" if entry.simulated else "Measured"
+            item.setData(HEADING, kind if kind != earlier else "")
             item.setData(ENTRY, entry)
             item.setToolTip(tooltip(entry.description))
 

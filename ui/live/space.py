@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QComboBox
 
@@ -17,7 +18,7 @@ from taptone.ui import theme
 from taptone.ui.live.attention import Attention, as_heard
 from taptone.ui.live.page import Page
 from taptone.ui.tasks import Task
-from taptone.ui.widgets.basics import STRETCH, Text, column, panel, row
+from taptone.ui.widgets.basics import STRETCH, Line, column, row
 from taptone.ui.widgets.choices import Segmented
 from taptone.ui.widgets.plot import Plot
 
@@ -47,17 +48,16 @@ class SpacePage(Page):
         self.sightings: deque[Sighting] = deque(maxlen=EARLIER_SOUNDS)
         self._placed_strike, self._placed_s = -1, 0.0
         self._task: Task | None = None
-        self.plot, self.plane, self.nearest = Plot(), QComboBox(), Text(wrap=True)
+        self.plot, self.plane, self.nearest = Plot(), QComboBox(), Line(role="caption")
         self.category = Segmented({category: category.capitalize() for category in reversed(CATEGORIES)})
         self.plane.addItems([f"Axes {first + 1} and {second + 1}" for first, second in PLANES])
         self.plane.setAccessibleName("Axes")
+        self.plane.setToolTip(EXPLANATION)
         self.plane.currentIndexChanged.connect(self.show_strike)
         self.category.chosen.connect(self.show_strike)
-        side = panel(
-            column(self.category, self.plane, self.nearest, STRETCH, Text(EXPLANATION, "caption", True))
+        self.setLayout(
+            column(row(self.category, STRETCH, self.plane), (self.plot, 1), self.nearest, spacing=2)
         )
-        side.setFixedWidth(self.category.sizeHint().width())
-        self.setLayout(row((self.plot, 1), side))
 
     def advance(self) -> None:
         if self.attention.view.freeze or (self._task and self._task.running):
@@ -83,8 +83,8 @@ class SpacePage(Page):
         space, (across, up) = load_space(self.category.current), PLANES[self.plane.currentIndex()]
         own = [each for each in self.sightings if each.category == self.category.current]
         own = [] if self.attention.hidden else own
-        points = [*space.references.values(), *(each.position for each in own)]
-        x, y = (_span([point[axis] for point in points]) for axis in (across, up))
+        points = np.array([*space.references.values(), *(each.position for each in own)])
+        x, y = (_span(points[:, axis]) for axis in (across, up))
         names = [all_descriptors()[space.axes[axis]].label for axis in (across, up)]
         self.plot.reset()
         self.plot.set_labels((names[0], "SD"), (names[1], "SD"))
@@ -97,8 +97,8 @@ class SpacePage(Page):
             )
         nearest = space.nearest_reference(own[-1].position) if own else None
         waiting = "Play a sound of this kind, and it appears among the references."
-        self.nearest.setText(
-            f"The large dot is the latest sound. It is nearest to: {nearest}." if nearest else waiting
+        self.nearest.set_text(
+            f"The large dot is the latest sound, nearest to: {nearest}." if nearest else waiting
         )
 
     def _plot_references(self, space: Space, across: int, up: int, spans: tuple[float, float]) -> None:
@@ -128,5 +128,5 @@ class SpacePage(Page):
         self._task = self._shell.tasks.run("", lambda _: load_space(category).place(measure(mono)), placed)
 
 
-def _span(values: list[float]) -> tuple[float, float]:
+def _span(values: Floats) -> tuple[float, float]:
     return min(-REACH, *values) - 0.5, max(REACH, *values) + 0.5

@@ -63,7 +63,7 @@ class SpectrumPage(ProfilePage):
         self.caption.set_text("Each peak is a partial. Peaks fall back slowly; F freezes them.")
 
     def fallen(self, profile: Values, elapsed_s: float) -> Values:
-        return np.maximum(profile - SPECTRUM_FALL_DB_PER_S * elapsed_s, FLOOR_DB)
+        return (profile - SPECTRUM_FALL_DB_PER_S * elapsed_s).clip(min=FLOOR_DB)
 
 
 class LoudnessPage(ProfilePage):

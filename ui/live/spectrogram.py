@@ -21,6 +21,7 @@ from taptone.ui.widgets.plot import heat_colours
 QUIETEST_DB, LOUDEST_DB = -100.0, -20.0
 TICKS_HZ = {100: "100", 200: "200", 500: "500", 1000: "1k", 2000: "2k", 5000: "5k", 10000: "10k"}
 COLUMNS = round((SPAN_S + 2) * COLUMN_RATE_HZ)
+BLANK = np.zeros((1, 1), np.uint8)
 
 Pixels = NDArray[np.uint32]
 
@@ -28,7 +29,7 @@ Pixels = NDArray[np.uint32]
 def shades_of(levels_db: Values) -> NDArray[np.uint8]:
     """Levels[time, row] as 0 to 255, turned as a picture has them: high frequencies first."""
     share = (levels_db.T[::-1] - QUIETEST_DB) / (LOUDEST_DB - QUIETEST_DB)
-    return (255 * np.clip(share, 0, 1)).astype(np.uint8)
+    return np.asarray(255 * np.clip(share, 0, 1), np.uint8)
 
 
 def pixels_of(shades: NDArray[np.uint8]) -> Pixels:
@@ -63,7 +64,7 @@ class Scroll:
         if not len(times_s):
             return
         numbers = np.floor(times_s * COLUMN_RATE_HZ + 0.25).astype(int)
-        self._write(np.arange(max(self._end, numbers[-1] + 1 - COLUMNS), numbers[-1] + 1), np.uint8([[0]]))
+        self._write(np.arange(max(self._end, numbers[-1] + 1 - COLUMNS), numbers[-1] + 1), BLANK)
         self._write(numbers, shades_of(levels_db))
         self._end, self.latest_s = numbers[-1] + 1, times_s[-1]
 

@@ -19,13 +19,13 @@ class StrikesPage(Page):
     def __init__(self, attention: Attention) -> None:
         super().__init__(attention)
         self.strikes = Table(["Strike", "Dry", "Room", "In the room"])
-        self.modes = Table(["Mode (Hz)", "T60 (s)", "Loss"])
+        self.modes = Table(["Mode (Hz)", "T60 (s)", "Loss"], "No clear modes")
         self.modes.setToolTip("The strongest modes of the dry strike: frequency, decay time and loss factor.")
         self.strikes.currentCellChanged.connect(self._choose)
         self._rows: list[list[str]] = []
         self._either = QStackedWidget()
         self._either.addWidget(EmptyState("No strikes yet", HOW_TO_STRIKE))
-        self._either.addWidget(panel(row((self.strikes, 2), (self.modes, 1), spacing=16)))
+        self._either.addWidget(panel(row((self.strikes, 5), (self.modes, 3))))
         self.setLayout(column(self._either))
 
     def show_strike(self) -> None:

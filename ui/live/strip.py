@@ -10,6 +10,7 @@ from PySide6.QtGui import QPainter
 
 from taptone.dsp.audio import Floats
 from taptone.dsp.descriptors.declaration import Descriptor
+from taptone.dsp.descriptors.series import Values
 from taptone.dsp.descriptors.views import FLOOR_DB
 from taptone.ui import theme
 from taptone.ui.live.attention import SPAN_S, Attention
@@ -40,7 +41,7 @@ class Trace:
         self.latest_s = -math.inf
         self.latest: float | None = None
 
-    def add(self, times_s: Floats, values: Floats) -> None:
+    def add(self, times_s: Floats, values: Values) -> None:
         if not len(times_s):
             return
         if len(self.times_s) and times_s[0] - self.latest_s > LONGEST_STEP_S:

@@ -76,7 +76,7 @@ class VerdictPanel(Page):
         for reason in self.reasons:
             reason.setFont(theme.font(round(0.92 * text_px)))
         self.bars.set_text_size(text_px)
-        self.label.setFixedHeight(round(3.4 * text_px))
+        self.label.setFixedHeight(round(3.6 * text_px))
         self._column.setSpacing(round(0.4 * text_px))
         self.show_strike()
 

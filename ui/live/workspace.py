@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QStackedLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QWidget
 
 from taptone.dsp.analysis.replay import playable
 from taptone.dsp.descriptors.catalogue import DEFAULT_STRIPS, strip_descriptors
@@ -35,6 +35,7 @@ LEFT_WIDTH = 200
 RIGHT_WIDTH = 316
 USUAL_SIZE = (1256, 640)
 LARGEST_SCALE = 1.5
+NARROWEST_SHARE = 0.9
 
 
 class LiveWorkspace(Workspace):
@@ -78,8 +79,9 @@ class LiveWorkspace(Workspace):
         """On a large screen the answer and the plots' labels grow too, and not only the plots."""
         room = min(self.width() / USUAL_SIZE[0], self.height() / USUAL_SIZE[1])
         scale = min(max(room, 1.0), LARGEST_SCALE)
+        narrowing = min(max(self.width() / USUAL_SIZE[0], NARROWEST_SHARE), 1.0)
         for side, width in self._sides.items():
-            side.setFixedWidth(round(width * scale))
+            side.setFixedWidth(round(width * scale * narrowing))
         self.verdict.set_text_size(int(13 * scale))
         self.map.set_text_size(int(TEXT_PX * scale))
         for stack in (self.timeline, self.strips.stack):
@@ -121,7 +123,9 @@ class LiveWorkspace(Workspace):
             lambda _: self.strip_menu.setVisible(self.pages.current is self.strips)
         )
         cards = Card("Spectrogram", self.timeline, tools=[self.taps]), Card("", self.pages)
-        return panel(column((cards[0], 11), (cards[1], 10)))
+        for card in cards:  # so that the plots keep their places whichever page is in front
+            card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        return panel(column((cards[0], 10), (cards[1], 10)))
 
     def _right(self) -> QWidget:
         attention = self.attention

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from taptone.ui.room.workspace import RoomWorkspace
 
 MEASURE_FIRST = "Press Measure, or drop a response file here."
-SWEEP_FIRST = "Measure with a sweep to see this. A clap does not give it."
+SWEEP_FIRST = "Press Measure, or drop a response file here. A hand clap does not give this plot."
 SMOOTHINGS = {"1/12": 1 / 12, "1/6": 1 / 6, "1/3": 1 / 3, "1 octave": 1.0}
 DECAY_SHOWN_DB = 65
 WATERFALL_SHOWN_DB = 50
@@ -37,6 +37,7 @@ class ResponsePage(Page):
         self.smoothing.chosen.connect(self.redraw)
         self.spectrum = level_plot(SWEEP_FIRST, legend=False)
         self.impulse = Plot(("Time", "s"), ("Level", "dB"), empty=MEASURE_FIRST)
+        self.impulse.set_ranges(y=(-100, 5))
         self.notes = Line(role="caption")
         spectrum = Card(
             "Frequency response", (self.spectrum, 1), tools=[Text("Smoothing", "caption"), self.smoothing]
@@ -48,7 +49,6 @@ class ResponsePage(Page):
         self.impulse.reset()
         for entry in self.visit.included:
             self.impulse.line(*entry.position.envelope, entry.colour, width=1)
-        self.impulse.set_ranges(y=(-100, 5))
         self.notes.set_text(" · ".join(self.visit.current.notes) if self.visit.current else "")
         if not (swept := self.visit.swept):
             return
@@ -71,10 +71,11 @@ class DecayPage(Page):
         super().__init__(workspace)
         self.width_choice = Segmented({"octaves": "Octaves", "thirds": "Thirds"})
         self.width_choice.chosen.connect(self.redraw)
-        self.table = Table(["Band (Hz)"])
+        self.table = Table(["Band (Hz)"], MEASURE_FIRST)
         self.table.setAccessibleName("ISO 3382 parameters")
         self.table.itemSelectionChanged.connect(self._draw_decay)
         self.plot = Plot(("Time", "s"), ("Energy to come", "dB"), legend=True, empty=MEASURE_FIRST)
+        self.plot.set_ranges(y=(-DECAY_SHOWN_DB, 2))
         self.reasons = Text(role="caption", wrap=True)
         table = Card("ISO 3382", (self.table, 1), self.reasons, tools=[self.width_choice])
         self.setLayout(row((table, 3), (Card("Decay of the chosen band", (self.plot, 1)), 2)))
@@ -115,7 +116,7 @@ class DecayPage(Page):
             name = f"{PARAMETERS[key][0]} {fit.reverberation_s:.2f} s"
             self.plot.line(*fit.down_to(-DECAY_SHOWN_DB), theme.series(index), name, width=1.5, dashed=True)
         longest_s = max((fit.reverberation_s for fit in chosen.fits.values()), default=1.0)
-        self.plot.set_ranges(x=(0, 1.3 * longest_s), y=(-DECAY_SHOWN_DB, 2))
+        self.plot.set_ranges(x=(0, 1.3 * longest_s))
 
 
 class BassPage(Page):
@@ -125,7 +126,7 @@ class BassPage(Page):
         super().__init__(workspace)
         self.plot = Plot(("Frequency", "Hz"), ("Time", "s"), log_x=True, empty=SWEEP_FIRST)
         self.plot.set_ranges(x=WATERFALL_BAND_HZ)
-        self.table = Table(stacked(MODE_HEADER))
+        self.table = Table(stacked(MODE_HEADER), "A sweep finds the room's low modes, if it has any.")
         self.table.setAccessibleName("Low modes")
         scale = f"Colour fades over {WATERFALL_SHOWN_DB} dB. A mode shows as a tall streak."
         orders = "The order counts half waves along the length, width and height that you gave."

@@ -59,16 +59,16 @@ class CorrectPage(Page):
         self.target, self.band = picker(name.title() for name in fitting.TARGET_CURVES), picker(BANDS_HZ)
         self.kind = picker(FITS)
         self.boost = number_field(fitting.FitLimits.largest_boost_db, (0, 9), 1, "dB", decimals=0)
+        self.boost.setPrefix("≤ ")
         for box in (self.target, self.band, self.kind):
             box.currentIndexChanged.connect(self.redraw)
         self.boost.valueChanged.connect(self.redraw)
-        self.use = self.workspace.action_button("Use on this output", "U", self._use_fit, "primary")
+        self.use = self.workspace.action_button("Use this fit", "U", self._use_fit, "primary")
         self.verify = self.workspace.action_button("Measure again", "V", self._measure_again)
         self.export = menu_button("Export", self._offer_exports)
         settings = row(
-            (form(("Target", self.target), ("Range", self.band)), 1),
-            (form(("Filter", self.kind), ("Most boost", self.boost)), 1),
-            spacing=14,
+            (form(("Range", self.band), ("Filter", self.kind)), 3),
+            (form(("Target", self.target), ("Boost", self.boost)), 2),
         )
         return Card("Fit to the room", settings, row(self.use, self.verify, STRETCH, self.export))
 
@@ -79,9 +79,7 @@ class CorrectPage(Page):
         self.comparison.setToolTip("Both are equally loud. Key: B")
         self.workspace.add_action("Compare with and without correction", "B", self._toggle)
         self.remove = button("Remove", lambda: self.output.use(None, self.output.profile.kind))
-        load = button(
-            "Load a headphone EQ…", self._ask_for_file, tip="AutoEq's ParametricEQ or GraphicEQ file"
-        )
+        load = button("Headphone EQ…", self._ask_for_file, tip="Load AutoEq's ParametricEQ or GraphicEQ file")
         return Card("This output", self.in_use, self.comparison, STRETCH, row(load, STRETCH, self.remove))
 
     def draw(self) -> None:

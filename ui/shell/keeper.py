@@ -38,16 +38,17 @@ class Keeper:
         shell = self._shell
         instrument, engine = shell.instrument, shell.instrument.engine
         size = shell.normalGeometry().size()
-        return LastState(
-            theme=theme.current().name,
-            size=(size.width(), size.height()),
-            workspace=shell.view.workspace,
-            strips=list(shell.view.strips),
-            devices=SavedDevices.of(engine.choice),
-            source=engine.source,
-            input_channel=engine.input_channel,
-            file=str(engine.file) if engine.file else None,
-            model=instrument.model_name,
-            scenes=shell.scenes.origin,
-            controls=instrument.controls.snapshot(),
-        )
+        fields = {
+            "theme": theme.current().name,
+            "size": (size.width(), size.height()),
+            "workspace": shell.view.workspace,
+            "strips": list(shell.view.strips),
+            "devices": SavedDevices.of(engine.choice),
+            "source": engine.source,
+            "input_channel": engine.input_channel,
+            "file": str(engine.file) if engine.file else None,
+            "model": instrument.model_name,
+            "scenes": shell.scenes.origin,
+            "controls": instrument.controls.snapshot(),
+        }
+        return LastState.model_validate(fields)

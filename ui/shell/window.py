@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from taptone.realtime.events import DeviceLost, Event, Notice, Started
 from taptone.ui import theme
@@ -57,6 +57,7 @@ class Shell(QWidget):
         self._frames.timeout.connect(self.draw_frame)
         self._waiting, self._pages = Waiting(), QStackedWidget()
         self._pages.addWidget(self._waiting)
+        self._pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._layout = column((self._pages, 1))
         self._layout.setContentsMargins(12, 10, 12, 4)
         self.setLayout(self._layout)
@@ -205,8 +206,10 @@ class Shell(QWidget):
             case Started(stream) if self._device_lost:
                 self._device_lost = False
                 self.messages.post(f"Connected: {stream.label}.", "good")
-        for listener in (self.pad_bar, self.tour, *self.workspaces.values()):
-            listener.on_event(event)
+        self.pad_bar.on_event(event)
+        self.tour.on_event(event)
+        for workspace in self.workspaces.values():
+            workspace.on_event(event)
 
     def _follow_view(self) -> None:
         was_open, was_presenting = self._shown

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from PySide6.QtCore import QPoint, QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QSizePolicy, QSlider, QStackedWidget, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QMenu, QSizePolicy, QSlider, QStackedWidget, QWidget
 
 from taptone.dsp.parameters import Parameter
 from taptone.ui import theme
-from taptone.ui.widgets.basics import STRETCH, Text, button, column, row
+from taptone.ui.widgets.basics import STRETCH, Text, button, column, literal, row
+from taptone.ui.widgets.menus import add_item, menu_button
 
 SLIDER_STEPS = 1000
 
@@ -29,7 +31,8 @@ class Segmented(QWidget):
             segment.clicked.connect(lambda _=False, key=key: self.choose(key))
             group.addButton(segment)
         self.buttons[self.current].setChecked(True)
-        self.setLayout(row(*self.buttons.values(), spacing=2))
+        self._row = row(*self.buttons.values(), spacing=2)
+        self.setLayout(self._row)
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
 
     def choose(self, key: str) -> None:
@@ -44,6 +47,36 @@ class Segmented(QWidget):
         self.choose(keys[(keys.index(self.current) + 1) % len(keys)])
 
 
+class Tabs(Segmented):
+    """Folds into a menu where there is too little room for the whole row."""
+
+    def __init__(self, labels: Mapping[str, str]) -> None:
+        super().__init__(labels)
+        self._labels = labels
+        self.ensurePolished()
+        self._row_size = self._row.sizeHint()
+        self.folded = menu_button(labels[self.current], self._fill)
+        self.folded.hide()
+        self._row.addWidget(self.folded, alignment=Qt.AlignmentFlag.AlignLeft)
+        self.chosen.connect(lambda key: self.folded.setText(literal(labels[key])))
+
+    def sizeHint(self) -> QSize:
+        return self._row_size
+
+    def minimumSizeHint(self) -> QSize:
+        return self.folded.sizeHint().boundedTo(self._row_size)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        fits = self.width() >= self._row_size.width()
+        self.folded.setVisible(not fits)
+        for segment in self.buttons.values():
+            segment.setVisible(fits)
+
+    def _fill(self, menu: QMenu) -> None:
+        for key, label in self._labels.items():
+            add_item(menu, label, partial(self.choose, key), key == self.current)
+
+
 class Pages(QWidget):
     """Tabs whose pages are built when first needed. Tools can be added to `bar`."""
 
@@ -51,7 +84,7 @@ class Pages(QWidget):
         super().__init__()
         self._factories = factories
         self.built: dict[str, QWidget] = {}
-        self.tabs = Segmented({title: title for title in factories})
+        self.tabs = Tabs({title: title for title in factories})
         self.bar = row(self.tabs, STRETCH)
         self._stack = QStackedWidget()
         self.setLayout(column(self.bar, (self._stack, 1)))

@@ -79,7 +79,7 @@ def follow(widget: QWidget, update: Callable[[], object]) -> None:
 def _slider(instrument: "Instrument", knob: controls.Knob) -> ValueSlider:
     widget = ValueSlider(knob.parameter)
     widget.changed.connect(lambda value: instrument.controls.set(knob.key, value))
-    follow(widget, lambda: widget.slider.isSliderDown() or widget.set_value(knob.get()))
+    follow(widget, lambda: None if widget.slider.isSliderDown() else widget.set_value(knob.get()))
     learnable(widget, instrument, knob.key)
     return widget
 

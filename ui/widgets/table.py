@@ -3,18 +3,22 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
+from taptone.ui import theme
 from taptone.ui.widgets.basics import tooltip
 
 ROW_HEIGHT = 26
+TEXT_WIDTH = 120  # Anything wider is taken to be text.
 
 
 class Table(QTableWidget):
-    """The first column names the row; the others share the width that is left."""
+    """Columns are as wide as their contents, and share what is left. `empty` stands in for no rows."""
 
-    def __init__(self, headers: Sequence[str]) -> None:
+    def __init__(self, headers: Sequence[str], empty: str = "") -> None:
         super().__init__()
+        self.empty = empty
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
@@ -25,14 +29,14 @@ class Table(QTableWidget):
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         self.set_headers(headers)
 
     def set_headers(self, headers: Sequence[str]) -> None:
         self.setColumnCount(len(headers))
         self.setHorizontalHeaderLabels(list(headers))
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        if len(headers) > 1:
-            self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
+        self._fit_columns()
 
     def set_rows(self, rows: Sequence[Sequence[str]], tips: Sequence[Sequence[str]] | None = None) -> None:
         """Replace the contents. `tips` has the same shape as `rows`."""
@@ -44,3 +48,26 @@ class Table(QTableWidget):
                 if tips is not None:
                     item.setToolTip(tooltip(tips[row_index][column_index]))
                 self.setItem(row_index, column_index, item)
+        self._fit_columns()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.empty and not self.rowCount():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.colour("muted"))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), flags, self.empty)
+
+    def _fit_columns(self) -> None:
+        """With too little room, long text is cut short. Figures never are: the table scrolls instead."""
+        header, columns = self.horizontalHeader(), range(self.columnCount())
+        widths = [max(self.sizeHintForColumn(index), header.sectionSizeHint(index)) for index in columns]
+        spare = self.viewport().width() - sum(widths)
+        for index in sorted(columns, key=widths.__getitem__, reverse=True):
+            change = spare // len(columns) if spare > 0 else min(0, max(spare, TEXT_WIDTH - widths[index]))
+            spare -= min(change, 0)
+            self.setColumnWidth(index, widths[index] + change)
