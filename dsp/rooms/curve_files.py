@@ -15,6 +15,7 @@ LARGEST_FILE_BYTES = 5_000_000
 HIGHEST_HZ = 400_000.0
 LARGEST_LEVEL_DB = 200.0
 LARGEST_MICROPHONE_ERROR_DB = 40.0
+EMPTY_CELL = re.compile(r"([,;|]) *(?=\1)")
 NUMBER_LIKE = re.compile(r"[(+\-−]?[.,]?\d")
 
 
@@ -93,12 +94,13 @@ def _leading_numbers(cells: list[str]) -> list[float]:
 
 def _looks_like_data(cells: list[str], within_data: bool) -> bool:
     """Above the data, a title or a sensitivity may hold one number; among it, no other line should."""
-    count = sum(bool(NUMBER_LIKE.match(cell)) for cell in cells[:2])
-    return count >= (1 if within_data else 2)
+    first, second, third = (bool(NUMBER_LIKE.match(cell)) for cell in [*cells, "", "", ""][:3])
+    return (first or second) if within_data else first and (second or third)
 
 
 def _cells(row: str) -> list[str]:
     """A comma parts the columns only if nothing else does; otherwise it is a decimal comma."""
+    row = EMPTY_CELL.sub(r"\1?", row)  # or else the phase would be taken for a missing level
     cells = re.split(r",?[\s;|]+,?", row)
     if len(cells) == 1:
         cells = next(csv.reader([row[:1000]]))

@@ -56,6 +56,9 @@ def test_a_calibration_reads_the_same_however_it_was_saved(
     [
         ("20 1\n100 x\n200 0", "line 2"),
         ("20,(1.5)\n100,1\n200,0", "line 1"),
+        ("20,,0\n100,1,0\n200,0,0", "line 1"),
+        ("20;1;0\n100; ;5\n200;0;0", "line 2"),
+        ("20,NaN,0\n100,1,0\n200,0,0", "line 1"),
         ("20,1\nn/a,1\n200,0", "line 2"),
         ("20,5,1,5\n30,5,1,2", "decimal commas"),
         ("20 1\n900 0\n1,000 0", "line 3.*out of order"),
