@@ -92,6 +92,7 @@ class History:
             self._audio[tap].append((end_s, samples))
 
     def add_impact(self, impact: Impact, room_name: str | None) -> None:
+        impact = replace(impact, recording=replace(impact.recording))  # without its cached spectra, 0.7 MB
         with self._lock:
             known = self._strikes.get(impact.strike_id)
             if impact.tap == "dry":
