@@ -8,8 +8,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from multiprocessing.connection import Connection, wait
-from typing import TypeVar
+from multiprocessing.connection import wait
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -49,7 +49,7 @@ def in_workers(
             raise TaptoneError("A worker process was killed. Free some memory and try again.") from error
 
 
-def _start_worker(lifeline: Connection) -> None:
+def _start_worker(lifeline: Any) -> None:
     """A worker ends as soon as its parent lets go of the lifeline: when done, interrupted or killed."""
 
     def watch() -> None:

@@ -45,7 +45,7 @@ def repeats_output(
     onset: int, microphone: Mono, played: Mono, output: Mono, latency_s: float, is_monitoring: bool
 ) -> bool:
     """`played` is what Taptone itself put in the dry tap. All three are at the analysis rate."""
-    played_onsets = _onsets(played)
+    played_onsets, heard = _onsets(played), _spectrum(microphone, onset)
 
     def was_played(position: int) -> bool:
         return any(abs(position - own) <= SIMULTANEOUS for own in played_onsets)
@@ -55,7 +55,7 @@ def repeats_output(
         reach_s = latency_s + (MONITOR_ALLOWANCE_S if only_monitored else PLAYBACK_ALLOWANCE_S)
         shortest = SIMULTANEOUS if only_monitored else -SIMULTANEOUS
         is_in_reach = shortest < onset - earlier <= reach_s * ANALYSIS_RATE
-        return is_in_reach and _spectrum(output, earlier) @ _spectrum(microphone, onset) >= LEAST_LIKENESS
+        return is_in_reach and float(_spectrum(output, earlier) @ heard) >= LEAST_LIKENESS
 
     return not was_played(onset) and any(map(is_its_source, _onsets(output)))
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from taptone.dsp.audio import ANALYSIS_RATE, Mono, Sound, from_db, repaired
 from taptone.dsp.effects.effect import AnyEffect
@@ -25,6 +25,7 @@ from taptone.realtime.devices import MAX_INPUT_CHANNELS, DeviceChoice, StreamInf
 from taptone.realtime.events import Event, EventBus, Notice, SourceEnded, Started, Status
 from taptone.realtime.file_source import FileCue
 from taptone.realtime.room_loader import RoomLoader, RoomName
+from taptone.realtime.service import Service
 from taptone.realtime.session import START_TIMEOUT_S, Session, SessionEnded
 from taptone.realtime.shared import FILE_POSITION_S, LOAD
 from taptone.realtime.supervisor import Supervisor
@@ -37,7 +38,7 @@ VOLUME = replace(Volume.parameters[0], key="volume_db")
 Source = Literal["mic", "file", "pads"]
 
 
-class Engine:
+class Engine(Service):
     """Every method may be called from any thread, and returns at once unless it says that it blocks.
 
     `before_start` is called with each stream once it is open, and may block to hold the stream back.
@@ -78,18 +79,6 @@ class Engine:
     def close(self) -> None:
         """Block until the audio process has ended."""
         self._supervisor.close()
-
-    def __enter__(self) -> Self:
-        self.start()
-        try:
-            self.wait_until_running()
-        except BaseException:
-            self.close()
-            raise
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def select_devices(self, choice: DeviceChoice) -> None:
         """Move to other devices, or look again for the same. Monitoring goes off: the new pair might howl."""

@@ -2,10 +2,9 @@
 
 import pickle
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
 
 from taptone.dsp.analysis.listener import Listener
 from taptone.dsp.audio import Mono
@@ -33,6 +32,7 @@ from taptone.realtime.outputs import Outputs
 from taptone.realtime.player import Player
 from taptone.realtime.recorder import Recorder, new_recording_folder
 from taptone.realtime.scenes import Show
+from taptone.realtime.service import Service
 from taptone.realtime.session import START_TIMEOUT_S
 from taptone.realtime.watch import Watch
 from taptone.realtime.wiring import analyzer_controls, effect_controls, sound_controls
@@ -41,7 +41,7 @@ Model = MaterialModel | str | Path | None
 VIEWS = (SPECTROGRAM.key, ENVELOPE.key)
 
 
-class Instrument:
+class Instrument(Service):
     """Methods may be called from any thread. Subscribers are called on the instrument's threads.
 
     `descriptors` are the series to keep in `history`, which with `views` also has a spectrogram and an
@@ -113,18 +113,6 @@ class Instrument:
         self.publish(self.status())
         self.publish(Stopped(reason))
 
-    def __enter__(self) -> Self:
-        self.start()
-        try:
-            self.wait_until_running()
-        except BaseException:
-            self.close()
-            raise
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def status(self) -> Status:
         return replace(self.engine.status(), analysis_dropped_s=self._analysis.dropped_s)
 
@@ -142,19 +130,15 @@ class Instrument:
         """Compute these series from now on, and no others."""
         self.descriptors = DescriptorBank(keys).keys  # a bank refuses keys that it does not know
         wanted = (*self._views, *self.descriptors)
-        self._analysis.change(lambda listener: [bank.select(wanted) for bank in listener.banks.values()])
+        self._change_banks(lambda bank: bank.select(wanted))
 
     def set_calibration(self, calibration: Calibration) -> None:
         self.calibration = calibration
-        self._analysis.change(
-            lambda listener: [bank.calibrate(calibration) for bank in listener.banks.values()]
-        )
+        self._change_banks(lambda bank: bank.calibrate(calibration))
 
     def set_analyzer_parameter(self, name: str, value: float) -> None:
         self.analyzer_settings[name] = value
-        self._analysis.change(
-            lambda listener: [bank.set_parameter(name, value) for bank in listener.banks.values()]
-        )
+        self._change_banks(lambda bank: bank.set_parameter(name, value))
 
     def set_adaptation(self, on: bool) -> None:
         self.adapts = on
@@ -163,6 +147,13 @@ class Instrument:
     def set_surroundings(self, response: Mono | None) -> None:
         """Give the measured response, at the analysis rate, of the room that the microphone stands in."""
         self._analysis.change(lambda listener: listener.strikes.set_surroundings(response))
+
+    def _change_banks(self, change: Callable[[DescriptorBank], None]) -> None:
+        def change_each(listener: Listener) -> None:
+            for bank in listener.banks.values():
+                change(bank)
+
+        self._analysis.change(change_each)
 
     def _make_listener(self) -> Listener:
         keys = (*self._views, *self.descriptors)

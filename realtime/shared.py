@@ -72,7 +72,7 @@ def new_handle() -> Handle:
     if sys.platform == "win32":
         return f"taptone-{uuid.uuid4().hex}"
     if hasattr(os, "memfd_create"):
-        descriptor = os.memfd_create("taptone")
+        descriptor: int = os.memfd_create("taptone")
     else:
         with tempfile.TemporaryFile() as unlinked:
             descriptor = os.dup(unlinked.fileno())

@@ -64,10 +64,13 @@ def effect_controls(engine: Engine) -> list[Control]:
 
 
 def analyzer_controls(instrument: "Instrument") -> list[Control]:
+    def setting(name: str, default: float) -> float:
+        return instrument.analyzer_settings.get(name, default)
+
     return [
         Knob(
             replace(parameter, key=f"analyzer.{name}"),
-            partial(instrument.analyzer_settings.get, name, parameter.default),
+            partial(setting, name, parameter.default),
             partial(instrument.set_analyzer_parameter, name),
         )
         for name, parameter in analyzer_parameters().items()

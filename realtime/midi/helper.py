@@ -20,7 +20,7 @@ RETRY_INTERVAL_S = 2.0
 LOOPBACK_PORT = "through"
 """Linux's "Midi Through" echoes other programs. It is no controller, so it is opened only by name."""
 
-NO_LIBRARY = "python-rtmidi cannot be loaded. Install it with: pip install 'taptone[midi]'."
+NO_LIBRARY = "python-rtmidi cannot be loaded. Install it with: pip install python-rtmidi"
 NO_SYSTEM = "No MIDI system is running. On Linux, load the snd-seq module or start JACK."
 
 

@@ -145,7 +145,7 @@ def test_a_killed_audio_process_is_reported_and_replaced_with_its_settings(serve
 def test_a_device_that_is_not_there_is_named_and_the_clock_stands_in(server):
     engine = Engine(DeviceChoice(output="headphones"))
     engine.start()
-    with pytest.raises(TaptoneError, match="No audio output matches 'headphones'. Choose from: system"):
+    with pytest.raises(TaptoneError, match=r"No audio output matches 'headphones'\. Choose from: system"):
         engine.wait_until_running()
     run_for(engine, 0.1)
     assert (engine.stream.output, engine.status().state) == (None, "lost")
