@@ -43,9 +43,16 @@ class Ranking:
 
 
 def find_similar(
-    sound: Path | str, folder: Path | str, category: str | None = None, progress: Progress = unwatched
+    sound: Path | str,
+    folder: Path | str,
+    category: str | None = None,
+    progress: Progress = unwatched,
+    workers: int | None = 1,
 ) -> Ranking:
-    """Rank the sounds in `folder`. Only files that are new or changed since the last call are measured."""
+    """Rank the sounds in `folder`. Only files that are new or changed since the last call are measured.
+
+    `workers` of None is one process a core. A script that asks for several needs a `__main__` guard.
+    """
     sound, folder = Path(sound), Path(folder)
     mono = read_sound(sound, max_duration_s=LONGEST_SOUND_S).mono()
     verdict = categorise(mono, load_category_model())
@@ -56,7 +63,7 @@ def find_similar(
     if (origin := space.place(measure(mono))) is None:
         raise TaptoneError(f"{sound} cannot be placed among {category} sounds. Try another --category.")
 
-    index, problems = _updated_index(folder, progress)
+    index, problems = _updated_index(folder, progress, workers)
     distances = []
     for name, entry in index.entries.items():
         if (position := space.place(entry.measures)) is None:
@@ -66,7 +73,7 @@ def find_similar(
     return Ranking(category, sorted(distances, key=lambda pair: pair[1]), problems)
 
 
-def _updated_index(folder: Path, progress: Progress) -> tuple[Index, list[str]]:
+def _updated_index(folder: Path, progress: Progress, workers: int | None) -> tuple[Index, list[str]]:
     files = {path.relative_to(folder).as_posix(): path for path in sound_files(folder)}
     if not 0 < len(files) <= MOST_FILES:
         raise TaptoneError(f"{folder} holds {len(files)} sound files. Choose one with 1 to {MOST_FILES}.")
@@ -80,7 +87,7 @@ def _updated_index(folder: Path, progress: Progress) -> tuple[Index, list[str]]:
     }
     fresh, problems = [name for name in files if name not in entries], []
     paths = [files[name] for name in fresh]
-    outcomes = in_workers(_entry, paths) if len(paths) > FILES_WORTH_WORKERS else map(_entry, paths)
+    outcomes = in_workers(_entry, paths, workers if len(paths) > FILES_WORTH_WORKERS else 1)
     for count, (name, outcome) in enumerate(zip(fresh, outcomes, strict=True)):
         progress(count / len(fresh))
         if isinstance(outcome, str):

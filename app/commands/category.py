@@ -26,7 +26,7 @@ def similar(
     from taptone.similarity import find_similar
 
     with progress_bar("Indexing") as progress:
-        ranking = find_similar(sound, folder, category, progress)
+        ranking = find_similar(sound, folder, category, progress, workers=None)
     for problem in ranking.problems:
         note(problem)
     rows = [
