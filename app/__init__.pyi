@@ -16,7 +16,7 @@ from .dsp.effects.equaliser import Equaliser as Equaliser
 from .dsp.effects.limiter import Limiter as Limiter
 from .dsp.effects.volume import Volume as Volume
 from .dsp.errors import TaptoneError as TaptoneError
-from .dsp.files.sounds import read_sound as read_sound, write_sound as write_sound
+from .dsp.files.sounds import SoundReader as SoundReader, read_sound as read_sound, write_sound as write_sound
 from .dsp.kernels.compile import kernel as kernel
 from .dsp.kernels.state import State as State
 from .dsp.parameters import Parameter as Parameter

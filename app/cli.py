@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import io
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -33,6 +34,8 @@ def build() -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     atexit.register(gc.freeze)  # A last collection over numba's objects would take 0.2 s, for nothing.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A pipe on Windows cannot take every name or arrow.
     try:
         build()(arguments, prog_name="taptone")
     except (TaptoneError, OSError) as error:

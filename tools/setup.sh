@@ -52,5 +52,6 @@ need_environment() {
   # A strict editable install is a tree of links with the package's real layout, which mypy can follow.
   "$bin/python" -m pip install --quiet --disable-pip-version-check \
     --editable "$root${1:+[$1]}" --config-settings editable_mode=strict >&2
+  "$bin/python" -m compileall -q "$root"/build/__editable__* >/dev/null || true  # as pip does for libraries
   echo "$state" >"$stamp"
 }
