@@ -4,6 +4,10 @@ import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
+
+# The tests' private JACK server, display and window serve the benchmarks too.
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 
 def seconds(work, clock=time.perf_counter):
@@ -34,7 +38,8 @@ def race(name, ours, *, repeats=3, warm_up=True, clock=time.perf_counter, **peer
 
 def report(name, value, unit, against=""):
     """Print a figure that is not a race."""
-    _row(name, f"{value:.{0 if abs(value) >= 100 else 2}f} {unit}", against, "")
+    decimals = 0 if isinstance(value, int) or abs(value) >= 100 else 2
+    _row(name, f"{value:.{decimals}f} {unit}".strip(), against, "")
 
 
 def _duration(took_s):
