@@ -11,7 +11,7 @@ INTRODUCTION = """# Commands
 
 From a checkout, write `./run` for `taptone`. This page is made from `--help` by `tools/command_reference.py`.
 
-- Results go to standard output, and progress and messages to standard error. `--json` prints one object a line.
+- Results go to standard output, and messages to standard error. `--json` prints one object a line.
 - A failure is one line with its cause and remedy. The status is then 1, or 2 for a mistyped command.
 - No file is replaced without `--force`. Commands ignore the window's last state.
 """
