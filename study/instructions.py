@@ -1,8 +1,11 @@
 """What participants are told. Nothing here says whether a block's room is constant or varying."""
 
-from taptone.presets.studies.design import MaterialTask
-from taptone.study.plan import TRAINING
+from taptone.presets.rooms.library import DRY
+from taptone.presets.studies.design import ChoiceTask, MaterialTask, RatingTask, SortingTask, sound_name
+from taptone.study.plan import TRAINING, Trial
 from taptone.study.session import Session
+
+LEVEL_CHECK = ("W1", "M1", "G1")
 
 _TASKS = {
     "material": "You will hear objects being struck, each only once. Say if each is wood, metal or glass. "
@@ -33,3 +36,16 @@ def instructions(session: Session) -> tuple[str, str]:
         return "Practice", f"{text} In practice, you are shown the right answer."
     blocks = sorted({other.block for other in session.plan if other.phase != TRAINING})
     return f"Part {blocks.index(trial.block) + 1} of {len(blocks)}", f"{text} Rest first if you like."
+
+
+def preview(session: Session) -> Trial:
+    """The sounds that may be heard in a pause, to set the volume or to learn the range."""
+    match task := session.study.design.task:
+        case MaterialTask():
+            return Trial(LEVEL_CHECK, room=DRY)
+        case ChoiceTask():
+            return Trial(tuple(map(sound_name, task.prototypes.values())))
+        case RatingTask():  # in the plan's order, since the list's may give its groups away
+            return Trial(tuple(dict.fromkeys(name for trial in session.plan for name in trial.sounds)))
+        case SortingTask():
+            return Trial(session.plan[0].sounds[: len(LEVEL_CHECK)])

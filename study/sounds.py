@@ -46,7 +46,7 @@ class StudySounds:
         return self._sounds[name]
 
     def of_trial(self, trial: Trial) -> Sound:
-        """The trial's sound, or its two with a pause between them."""
+        """The trial's sound, or its several with pauses between them."""
         first, *others = (self.sound(name, trial.room).samples for name in trial.sounds)
         pause = np.zeros((round(PAUSE_IN_PAIR_S * self.sample_rate), 1), np.float32)
         parts = [first, *(part for other in others for part in (pause, other))]

@@ -171,6 +171,31 @@ def export(
 
 
 @group.command()
+def host(
+    study: Annotated[
+        str | None,
+        typer.Argument(help="A material test or rating to take together. By default, quick votes."),
+    ] = None,
+    bind: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="By default this computer's on the local network.")
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, metavar="N", help="By default 8440; 0 takes any free one.")
+    ] = None,
+    new: Annotated[bool, typer.Option("--new", help="Do not carry on an interrupted class.")] = False,
+    input_: Annotated[str, typer.Option("--input", metavar="NAME", help="Part of a name, or 'none'.")] = "",
+    output: Annotated[str, typer.Option(metavar="NAME", help="Part of a name, or 'none'.")] = "",
+    json: Json = False,
+) -> None:
+    """Let a class vote on its phones. Type commands to lead it."""
+    from taptone.commands.study_hosting import host_class
+    from taptone.realtime.devices import DeviceChoice
+
+    source, sink = (None if name.lower() == "none" else name for name in (input_, output))
+    host_class(study, bind, port, DeviceChoice(source, sink), new, json)
+
+
+@group.command()
 def mds(
     file: Annotated[Path, typer.Argument(help="CSV with the columns subject, a, b and dissimilarity.")],
     dimensions: Annotated[int | None, typer.Option(help="By default 2; clascal chooses by BIC.")] = None,

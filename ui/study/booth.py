@@ -41,9 +41,18 @@ class Booth(QObject):
         if not self.occupied:
             return
         self.stop()
+        self.listen(False)
         while self._restorers:
             self._restorers.pop()()
         self._shell.set_undisturbed(False)
+
+    def listen(self, on: bool) -> None:
+        """Let the microphone into the analysis, for something that is tapped."""
+        engine = self._instrument.engine
+        if on and engine.source != "mic":
+            engine.use_microphone()
+        elif not on and engine.source == "mic":
+            engine.use_pads_only()
 
     def play(self, sound: Sound) -> None:
         """Play a finished sound in place of the last. It passes neither the live room nor the analysis."""

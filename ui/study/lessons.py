@@ -88,7 +88,7 @@ class LessonBanner(Card):
         is_last = self.index == len(self.lesson.steps) - 1
         if self.answer.isHidden():
             self.answer.show()
-            self.forward.setText("Finish  (F9)" if is_last else "Next  (F8)")
+            self.forward.setText("Finish  (F9)" if is_last else "Next  (F9)")
             self._shell.view.hide_answer = False
         elif is_last:
             self.ended.emit()

@@ -7,9 +7,8 @@ from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
 from taptone.dsp.audio import Sound
 from taptone.dsp.errors import TaptoneError
-from taptone.presets.rooms.library import DRY
-from taptone.presets.studies.design import ChoiceTask, MaterialTask, RatingTask, SortingTask, sound_name
-from taptone.study.instructions import instructions
+from taptone.presets.studies.design import ChoiceTask, MaterialTask, RatingTask, SortingTask
+from taptone.study.instructions import instructions, preview
 from taptone.study.plan import SHORT_GAP_S
 from taptone.study.session import Session
 from taptone.study.sort_draft import draft_path
@@ -29,7 +28,6 @@ from taptone.ui.widgets.basics import STRETCH, Text, column, panel, row
 from taptone.ui.widgets.controls import control_widget
 from taptone.ui.workspace import Workspace
 
-LEVEL_CHECK = ("W1", "M1", "G1")
 NO_OUTPUT = "No sound output is open, so nothing will be heard. Leave, and choose a device."
 
 
@@ -48,7 +46,7 @@ class Runner(QWidget):
         self._gap.timeout.connect(self._after_gap)
         self._preview = QTimer(self, singleShot=True)
         self._preview.timeout.connect(self._play_next_preview)
-        self._previews: list[str] = []
+        self._previews: list[tuple[str, str]] = []
         self._at_break = False
 
         self.question = self._make_question()
@@ -115,12 +113,12 @@ class Runner(QWidget):
         self.problem.set_colour("warning")
         self.go = keyed_button(page, "Start", "Return", self._go_on, "primary")
         label = {"rating": "Hear all the sounds", "choice": "Hear the examples"}
-        preview = keyed_button(
+        listen = keyed_button(
             page, label.get(self.session.study.design.task.kind, "Check the volume"), "H", self._start_preview
         )
         volume = control_widget(self._workspace.instrument, "volume_db")
         volume.setFixedWidth(260)
-        self._level_check = panel(row(STRETCH, preview, volume, STRETCH, spacing=24))
+        self._level_check = panel(row(STRETCH, listen, volume, STRETCH, spacing=24))
         content = column(
             STRETCH,
             self.heading,
@@ -194,23 +192,13 @@ class Runner(QWidget):
         self._count.setText(f"{done} of {total}" if total > 1 else "")
 
     def _start_preview(self) -> None:
-        match task := self.session.study.design.task:
-            case MaterialTask():
-                self._previews = list(LEVEL_CHECK)
-            case ChoiceTask():
-                self._previews = [sound_name(entry) for entry in task.prototypes.values()]
-            case RatingTask():  # in this participant's order, since the list's may give its groups away
-                self._previews = list(
-                    dict.fromkeys(name for trial in self.session.plan for name in trial.sounds)
-                )
-            case SortingTask():
-                self._previews = list(self.session.plan[0].sounds[: len(LEVEL_CHECK)])
+        trial = preview(self.session)
+        self._previews = [(name, trial.room) for name in trial.sounds]
         self._play_next_preview()
 
     def _play_next_preview(self) -> None:
         if self._previews:
-            room = DRY if isinstance(self.question, MaterialQuestion) else ""
-            sound = self._sounds.sound(self._previews.pop(0), room)
+            sound = self._sounds.sound(*self._previews.pop(0))
             self._booth.play(sound)
             self._preview.start(round(1000 * (sound.duration_s + PAUSE_IN_PAIR_S)))
 

@@ -10,6 +10,7 @@ from taptone.dsp.files.sounds import sound_files
 from taptone.dsp.progress import Progress
 from taptone.presets.documents import make_folder
 from taptone.presets.studies.design import ChoiceTask, Design, MaterialTask
+from taptone.study.classroom.state import suits_a_class
 from taptone.study.plan import heard_stimuli
 from taptone.study.status import Attendance, attendance
 from taptone.study.study import Study, open_all_studies, open_study
@@ -82,6 +83,7 @@ class StudiesPage(QWidget):
         self.title.setText(study.design.title)
         self._description.setText(study.design.description)
         self._facts.setText(_facts(study.design))
+        self.together.setEnabled(suits_a_class(study))
         self._show_attendance([])
         self._workspace.run(
             "Reading the answers",
@@ -95,7 +97,9 @@ class StudiesPage(QWidget):
         action = self._workspace.action_button
         self.start = action("Start a new participant", "Ctrl+Return", lambda: self._begin(None), "primary")
         self.report = action("Open the report", "Ctrl+P", self._open_report)
-        return Card("", self.title, self._description, self._facts, row(self.start, self.report, STRETCH))
+        self.together = action("Take it as a class", "Ctrl+J", lambda: self._workspace.host_class(self.study))
+        buttons = row(self.start, self.together, self.report, STRETCH)
+        return Card("", self.title, self._description, self._facts, buttons)
 
     def _make_participants(self) -> Card:
         self.table = Table(("Code", "Progress", "Where", "Last answer"))

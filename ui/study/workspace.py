@@ -1,4 +1,4 @@
-"""The Study workspace: the teacher's tabs, which give way to the participant's screen during a test."""
+"""The Study workspace: the teacher's tabs, which give way to a participant's screen or a class's."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -7,15 +7,18 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from taptone.dsp.errors import TaptoneError, explain
 from taptone.dsp.progress import Progress
 from taptone.presets.lessons.library import Lesson
-from taptone.realtime.events import ControlChanged, DeviceLost
+from taptone.realtime.events import ControlChanged, DeviceLost, ImpactHeard
 from taptone.study.session import Session
 from taptone.study.sounds import StudySounds
 from taptone.study.study import Study
 from taptone.ui.shell.window import Shell
 from taptone.ui.study.booth import Booth
+from taptone.ui.study.class_page import ClassPage
 from taptone.ui.study.lessons import LessonBanner, LessonsPage
+from taptone.ui.study.projector import Projector
 from taptone.ui.study.runner import Runner
 from taptone.ui.study.studies import StudiesPage
 from taptone.ui.tasks import Task
@@ -23,22 +26,31 @@ from taptone.ui.widgets.basics import column
 from taptone.ui.widgets.choices import Pages
 from taptone.ui.workspace import Workspace
 
+CLASS_TAB = "Class vote"
+
 
 class StudyWorkspace(Workspace):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.runner: Runner | None = None
         self.banner: LessonBanner | None = None
+        self.projector: Projector | None = None
+        self._title = shell.windowTitle()
         self._preparing: Task | None = None
         self._booth = Booth(self)
         self.studies = StudiesPage(self)
+        self.class_page = ClassPage(self)
         self.pages = Pages(self._page_factories())
         self._stack = QStackedWidget()
         self._stack.addWidget(self.pages)
         self.setLayout(column(self._stack))
 
     def _page_factories(self) -> dict[str, Callable[[], QWidget]]:
-        return {"Studies": lambda: self.studies, "Lessons": self._make_lessons}
+        return {
+            "Studies": lambda: self.studies,
+            "Lessons": self._make_lessons,
+            CLASS_TAB: lambda: self.class_page,
+        }
 
     @property
     def study(self) -> Study | None:
@@ -54,6 +66,44 @@ class StudyWorkspace(Workspace):
 
         self._cancel_preparing()
         self._preparing = self.run("Preparing the sounds", prepare, lambda ready: self._start_runner(*ready))
+
+    def host_class(self, study: Study | None = None, *, new: bool = False) -> None:
+        """Show the class on the projector, starting the server unless it is running, and begin `study`."""
+        if self.projector is None:
+            self._end_lesson()
+            address = self.class_page.address
+            try:
+                self.projector = Projector(self, self._booth, address, new)
+            except (TaptoneError, OSError) as error:
+                self.notify(explain(error), "error")
+                return
+            self.projector.stepped_out.connect(self._leave_projector)
+            self.projector.ended.connect(self.end_class)
+            self._stack.addWidget(self.projector)
+            self.shell.setWindowTitle(f"{self._title} · hosting {self.projector.host.url}")
+        self._cancel_preparing()
+        self._booth.enter()
+        self._stack.setCurrentWidget(self.projector)
+        self.projector.setFocus()
+        if study:
+            self.projector.begin_study(study)
+
+    def end_class(self) -> None:
+        if self.projector is None:
+            return
+        projector, self.projector = self.projector, None
+        try:
+            projector.host.end()
+        except TaptoneError as error:
+            self.notify(str(error), "error")
+        self._stack.removeWidget(projector)
+        projector.deleteLater()
+        self.shell.setWindowTitle(self._title)
+        self._leave_projector()
+
+    def refresh(self) -> None:
+        if self.projector and self.projector.isVisible():
+            self.projector.refresh()
 
     def open_report(self, study: Study) -> None:
         def work(progress: Progress) -> Path:
@@ -98,12 +148,18 @@ class StudyWorkspace(Workspace):
                 )
             case ControlChanged(key="panic") if self.runner:
                 self.runner.pause()
+            case ImpactHeard(impact) if self.projector and self.projector.isVisible():
+                self.projector.host.teacher.hear(impact)
 
     def left(self) -> None:
         self._cancel_preparing()
         self._end_runner()
+        if self._stack.currentWidget() is self.projector:
+            self._leave_projector()
 
     def shut_down(self) -> None:
+        if self.projector:
+            self.projector.host.close()
         self._booth.leave()
 
     def _make_lessons(self) -> QWidget:
@@ -129,10 +185,17 @@ class StudyWorkspace(Workspace):
             return
         runner, self.runner = self.runner, None
         runner.pause()
+        self._stack.setCurrentWidget(self.pages)
         self._stack.removeWidget(runner)
         runner.deleteLater()
         self._booth.leave()
         self.studies.refresh()
+
+    def _leave_projector(self) -> None:
+        self._stack.setCurrentWidget(self.pages)
+        self._booth.leave()
+        self.studies.refresh()
+        self.class_page.refresh()
 
     def _end_lesson(self) -> None:
         if self.banner is not None:

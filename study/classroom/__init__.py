@@ -1,0 +1,1 @@
+"""A class that answers on its phones: its state, its journal, and the server that the phones talk to."""

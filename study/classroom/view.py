@@ -1,0 +1,96 @@
+"""The class at one moment: all of it for the teacher, and the little of it that a phone may know."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from taptone.dsp.verdict import MATERIALS, Verdict
+from taptone.study.answers import RATING_SCALE
+from taptone.study.classroom.journal import Question
+
+Stage = Literal["waiting", "open", "closed", "ended"]
+
+
+@dataclass(frozen=True)
+class GroupStudy:
+    """`heading` and `text` are the instructions, for the breaks."""
+
+    title: str
+    is_rating: bool
+    done: int
+    trials: int
+    heading: str
+    text: str
+
+    @property
+    def finished(self) -> bool:
+        return self.done >= self.trials
+
+
+@dataclass(frozen=True)
+class View:
+    """`truth` and `verdict` stay empty until the question is closed."""
+
+    stage: Stage = "waiting"
+    question: Question = field(default_factory=Question)
+    answers: Mapping[str, str] = field(default_factory=dict)  # by participant
+    truth: str = ""
+    verdict: Verdict | None = None
+    study: GroupStudy | None = None
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """Empty for a rating."""
+        return () if self.study and self.study.is_rating else MATERIALS
+
+    @property
+    def prompt(self) -> str:
+        return "What is it made of?" if self.choices else "How different are these two?"
+
+    @property
+    def is_tap(self) -> bool:
+        return self.stage in ("open", "closed") and not self.study and not self.question.sound
+
+    @property
+    def shows_result(self) -> bool:
+        """A study shows only its practice: seeing the others' answers would sway the next one."""
+        return self.stage == "closed" and (not self.study or bool(self.truth))
+
+    @property
+    def histogram(self) -> dict[str, int]:
+        counts = Counter(self.answers.values())
+        return {choice: counts[choice] for choice in self.choices}
+
+    @property
+    def words(self) -> tuple[str, str]:
+        """A heading and a line or two beneath it, for the projector and the phones alike."""
+        match self.stage, self.study:
+            case "ended", _:
+                return "The class has ended", "Thank you. You can close this page."
+            case "waiting", None:
+                return "You are in", "Wait here for the next sound."
+            case "waiting", GroupStudy(heading=heading, text=text):
+                return heading, text
+            case "open", _:
+                return self.prompt, ""
+        if not self.shows_result:
+            return "Listen…", ""
+        return f"It was {self.truth}" if self.truth else "The votes are in", ""
+
+    def for_phone(self, participant: str) -> dict[str, Any]:
+        """Nothing of the sound, its room, the model or anyone else's answer."""
+        heading, text = self.words
+        answer = self.answers.get(participant, "")
+        is_marked = bool(answer) and self.truth in self.choices
+        return {
+            "stage": self.stage,
+            "question": self.question.number,
+            "heading": heading,
+            "text": text,
+            "choices": self.choices,
+            "scale": RATING_SCALE,
+            "participant": participant,
+            "answer": answer,
+            "correct": answer == self.truth if is_marked else None,
+        }

@@ -1,0 +1,115 @@
+"""The page in real headless Chromium, at the size of a small phone."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from taptone.study.rating_files import ratings_of
+
+WIDTH, HEIGHT = 360, 640
+NO_OTHER_HOSTS = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=program, args=[NO_OTHER_HOSTS, "--no-proxy-server"]
+        )
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(
+        viewport={"width": WIDTH, "height": HEIGHT}, is_mobile=True, has_touch=True
+    ) as phone:
+        page, faults = phone.new_page(), []
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+        yield page
+    assert not faults
+
+
+def test_a_student_joins_votes_reloads_and_sees_the_truth(host, page):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    assert len(page.goto(host.url).body()) < 10_000
+    expect(page.get_by_role("heading")).to_have_text("You are in")
+    host.teacher.tap()
+    buttons = page.get_by_role("group", name="What is it made of?").get_by_role("button")
+    expect(buttons).to_have_text(["wood", "metal", "glass"])
+    for box in (button.bounding_box() for button in buttons.all()):
+        assert (box["width"] > 300, box["height"] > 100, box["y"] + box["height"] < HEIGHT) == (True,) * 3
+    buttons.last.tap()
+    expect(page.get_by_role("status")).to_have_text("Your answer is saved: glass.")
+    ((participant, response),) = host.classroom.view.answers.items()
+    page.reload()
+    expect(page.get_by_role("banner")).to_contain_text(participant)
+    expect(buttons.first).to_be_disabled()
+
+    host.teacher.tell_truth("<img src=x onerror=fail()>")
+    expect(page.get_by_role("heading")).to_have_text("It was <img src=x onerror=fail()>")
+    assert page.evaluate("[document.images.length, document.documentElement.scrollWidth]") == [0, WIDTH]
+    host.teacher.tell_truth(response)
+    expect(page.get_by_role("status")).to_have_text("You were right.")
+    host.end()
+    expect(page.get_by_role("heading")).to_have_text("The class has ended")
+    assert set(requests) == {host.url}
+
+
+@pytest.mark.parametrize(("moved_on", "status"), [(False, "saved: metal"), (True, "Too late")])
+def test_a_vote_cast_while_the_host_is_away_reaches_its_own_question_or_none(
+    start_host, page, moved_on, status
+):
+    host = start_host()
+    host.teacher.tap()
+    page.goto(host.url)
+    page.get_by_role("button", name="wood").tap()
+    expect(page.get_by_role("status")).to_contain_text("saved")
+    (participant,) = host.classroom.view.answers
+    host.teacher.tap()
+    expect(page.get_by_role("button", name="metal")).to_be_enabled()
+    host.close()
+    expect(page.get_by_role("status")).to_contain_text("Reconnecting")
+    page.get_by_role("button", name="metal").tap()
+    if moved_on:
+        host.teacher.tap()
+    host = start_host(host.port)
+    expect(page.get_by_role("status")).to_contain_text(status)
+    assert host.classroom.view.answers == ({} if moved_on else {participant: "metal"})
+
+
+def test_a_second_tab_takes_over_and_the_first_says_so(host, page):
+    page.goto(host.url)
+    expect(page.get_by_role("heading")).to_have_text("You are in")
+    page.context.new_page().goto(host.url)
+    expect(page.get_by_role("status")).to_contain_text("another tab")
+    assert host.server.phones == 1
+
+
+def test_a_rating_by_touch_or_keys_lands_in_the_studys_own_file(host, page, small_study):
+    study = small_study("rating")
+    host.teacher.begin_study(study)
+    page.goto(host.url)
+    expect(page.get_by_role("heading")).to_have_text("Dissimilarity rating")
+    scale, send = page.get_by_role("slider"), page.get_by_role("button", name="Send")
+    host.teacher.go_on()
+    scale.tap(position={"x": 10, "y": 30})
+    send.tap()
+    expect(page.get_by_role("status")).to_contain_text("saved")
+    with ThreadPoolExecutor() as teacher:
+        teacher.submit(host.teacher.go_on)
+        expect(page.get_by_role("heading")).to_have_text("Listen…")
+    expect(scale).to_be_enabled()
+    scale.press("ArrowRight")
+    send.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("saved")
+    assert [answer.response for answer in study.store.answers()] == ["0", "51"]
+    assert len(list(ratings_of(study.store.answers()))) == 2
