@@ -12,7 +12,7 @@ import numpy as np
 from taptone.dsp.audio import Mono, Sound, from_db, to_db
 from taptone.dsp.descriptors.calibration import Calibration
 from taptone.dsp.errors import TaptoneError
-from taptone.dsp.progress import Progress, unwatched
+from taptone.dsp.progress import Progress, portion, unwatched
 from taptone.dsp.rooms import takes
 from taptone.dsp.rooms.checks import BrokenTake, ClippedTake, CutOffTake, RejectedTake
 from taptone.dsp.rooms.correction import Correction
@@ -66,12 +66,12 @@ class HeardLevel:
 def measure_room(engine: Engine, plan: SweepPlan, progress: Progress = unwatched) -> Measurement:
     """Check the level, sweep, and subtract the input device's microphone calibration if it has one."""
     microphone = input_profile(device_names(engine)[0]).microphone
-    level_db = check_level(engine, plan, _part(progress, 0, LEVEL_CHECK_SHARE))
+    level_db = check_level(engine, plan, portion(progress, 0, LEVEL_CHECK_SHARE))
     sweep = Sweep(engine.sample_rate, plan.duration_s, level_db=level_db)
     repeats = []
     shares = np.linspace(LEVEL_CHECK_SHARE, 1, plan.repeats + 1)
     for start, end in itertools.pairwise(shares.tolist()):
-        repeat, sweep = _sweep_until_sound(engine, sweep, plan, _part(progress, start, end))
+        repeat, sweep = _sweep_until_sound(engine, sweep, plan, portion(progress, start, end))
         repeats.append(repeat)
     measurement = takes.average_repeats(repeats)
     return measurement.calibrated(microphone.curve()) if microphone else measurement
@@ -95,9 +95,9 @@ def check_level(engine: Engine, plan: SweepPlan, progress: Progress = unwatched)
 def measure_latency_s(engine: Engine, progress: Progress = unwatched) -> float:
     """The round trip from the output to the input, through a cable or to a microphone at the loudspeaker."""
     plan = SweepPlan("both", duration_s=1.0)
-    level_db = check_level(engine, plan, _part(progress, 0, 0.5))
+    level_db = check_level(engine, plan, portion(progress, 0, 0.5))
     sweep = Sweep(engine.sample_rate, plan.duration_s, tail_s=0.5, level_db=level_db)
-    recording, _ = _play(engine, sweep.signal(), plan, _part(progress, 0.5, 1))
+    recording, _ = _play(engine, sweep.signal(), plan, portion(progress, 0.5, 1))
     deconvolved = sweep.deconvolve(recording)
     if takes.find_arrival(deconvolved, sweep) is None:
         raise RejectedTake("The sweep did not come back. Connect the output to the input, and try again.")
@@ -179,7 +179,3 @@ def _play(engine: Engine, signal: Mono, plan: SweepPlan, progress: Progress) -> 
         progress=progress,
     )
     return take.samples, take.dropouts
-
-
-def _part(progress: Progress, start: float, end: float) -> Progress:
-    return lambda share_done: progress(start + share_done * (end - start))
