@@ -188,12 +188,6 @@ class Instrument(Service):
 
     # Devices and plugins
 
-    def apply_profiles(self) -> None:
-        """Read the devices' stored correction and calibration again, after they have been changed."""
-        if stream := self.engine.stream:
-            self._calibrated_input = None
-            self._apply_profiles(stream)
-
     def _apply_profiles(self, stream: StreamInfo) -> None:
         if not self._is_plain:
             self._profiles.apply_to_output(stream)
