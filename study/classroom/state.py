@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
-from taptone.dsp.errors import TaptoneError
+from taptone.dsp.errors import TaptoneError, explain
 from taptone.dsp.files.tables import write_csv
 from taptone.dsp.verdict import Verdict
 from taptone.presets.studies.design import MaterialTask, RatingTask
@@ -152,8 +152,8 @@ class Classroom:
             try:
                 self._enrol(newcomers)
                 self._save(list(accepted.values()))
-            except TaptoneError as error:
-                self._on_problem(str(error))
+            except (TaptoneError, OSError) as error:
+                self._on_problem(explain(error))
                 return [Receipt.UNSAVED if one is Receipt.ACCEPTED else one for one in receipts]
             return receipts
 

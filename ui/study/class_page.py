@@ -47,9 +47,9 @@ class ClassPage(QWidget):
         self.network = QComboBox()
         self.network.setAccessibleName("Network")
         self.network.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.host = action("Host a class", "Ctrl+H", lambda: workspace.host_class(new=True), "primary")
-        self.carry_on = action("Carry on the last class", "Ctrl+Shift+H", workspace.host_class)
-        self.end = action("End the class", "Ctrl+Shift+Q", workspace.end_class, "danger")
+        self.host = action("Host a class", "Ctrl+Shift+H", lambda: workspace.host_class(new=True), "primary")
+        self.carry_on = action("Carry on the last class", "Ctrl+Shift+U", workspace.host_class)
+        self.end = action("End the class", "Ctrl+Shift+W", workspace.end_class, "danger")
         files = action("Show the votes", "Ctrl+Shift+F", self._show_files)
         ways = (
             (Card(way, Text(title, "title", wrap=True), Text(text, "muted", wrap=True), STRETCH), 1)
