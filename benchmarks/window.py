@@ -1,6 +1,6 @@
 """The window with software drawing: time to appear, frame rate, and the longest wait after each action.
 
-Figures are wall-clock times. With --cpu they are the window thread's CPU time, for a busy machine.
+Figures are wall-clock times. With --cpu the waits are the window thread's CPU time, for a busy machine.
 """
 
 import itertools
@@ -83,18 +83,38 @@ def longest_block_ms(shell, action):
     return 1000 * max(later - earlier for earlier, later in itertools.pairwise(beats))
 
 
-def time_actions(shell):
+def actions_in(shell, folder):
+    """Yield a name and a function for every key and every page, with ten measurements in Room."""
+    from support.rooms import RATE, modal_room
+    from taptone.dsp.audio import Sound
+    from taptone.dsp.files.sounds import write_sound
+    from taptone.ui.shell.options import WORKSPACES
+
+    seats = [folder / f"seat {number}.wav" for number in range(10)]
+    for path in seats:
+        write_sound(path, Sound(modal_room(), RATE))
+    for action in shell.workspace.actions():
+        if not action.text().startswith("Choose"):  # These wait in a menu for the user.
+            yield action.text(), action.trigger
+    yield "Drop a response", partial(shell.errands.add_room, seats[0])
+    for name, label in WORKSPACES.items():
+        yield f"Open {label}", partial(shell.open, name)
+        if name == "room":
+            yield "Drop ten measurements", partial(shell.workspace.open_files, seats)
+        pages = shell.workspace.pages
+        for title in pages.tabs.buttons:
+            yield f"{label}: {title}", partial(pages.show_page, title)
+    shell.open_now("live").pages.show_page("Descriptors")
+    for name, action in shell.keys.actions.items():
+        if name not in ("quit", "tour", *WORKSPACES):
+            yield action.text(), action.trigger
+
+
+def time_actions(shell, folder):
     from PySide6.QtWidgets import QApplication, QDialog
 
-    live = shell.workspace
-    actions = {action.text(): action.trigger for action in (*live.actions(), *shell.keys.actions.values())}
-    actions = {
-        f"Show {title}": partial(live.pages.show_page, title) for title in live.pages.tabs.buttons
-    } | actions
-    for name in ("Quit", "Start or stop the tour", "Choose descriptors", "Choose the model"):
-        del actions[name]
     blocks = {}
-    for name, action in actions.items():
+    for name, action in actions_in(shell, folder):
         blocks[name] = longest_block_ms(shell, action)
         for widget in QApplication.topLevelWidgets():
             if isinstance(widget, QDialog) or widget is QApplication.activePopupWidget():
@@ -106,7 +126,7 @@ def time_actions(shell):
         report(f"Window: block after “{name}”", blocks[name], "ms")
 
 
-def measure():
+def measure(folder):
     from support.window import close_test_window, open_test_window, run_for
     from taptone.dsp.descriptors.catalogue import strip_descriptors
     from taptone.ui.shell.launch import tuned_for_drawing
@@ -129,7 +149,7 @@ def measure():
         shell.resize(1280, 800)
         shell.tour.stop()
         run_for(0.3)
-        time_actions(shell)
+        time_actions(shell, folder)
         close_test_window(shell)
 
 
@@ -139,4 +159,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home, virtual_display("1920x1080"):
         os.environ["TAPTONE_HOME"] = home
         time_start()
-        measure()
+        measure(Path(home))

@@ -3,17 +3,22 @@
 import time
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QEventLoop, QTimer
+from PySide6.QtGui import QImage, QKeySequence
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QWidget
 
 from taptone.realtime.devices import NO_DEVICE
+from taptone.ui import theme
 from taptone.ui.shell.launch import tuned_for_drawing
 from taptone.ui.shell.options import Options
 from taptone.ui.shell.window import Shell
 from taptone.ui.widgets.basics import Line
 
 FIRST_COMPILE_S = 280
+LAYOUT_DEPTH = 8  # A change of size travels outwards by one widget at a time.
 TEST_OPTIONS = Options(devices=NO_DEVICE, size=(1280, 800), restore=False, remember=False)
 
 
@@ -28,6 +33,14 @@ def run_until(condition, timeout_s=60):
     while not condition():
         assert time.monotonic() < deadline, "the window never reached the expected state"
         run_for(0.02)
+
+
+def finish_work(shell):
+    """Wait for the work behind the window, and for the drawing and the work that follow from it."""
+    run_for(0.05)
+    while shell.tasks.busy:
+        run_until(lambda: not shell.tasks.busy, timeout_s=200)
+        run_for(0.05)
 
 
 def open_test_window(**changes):
@@ -57,8 +70,39 @@ def window(qtbot):
         close_test_window(shell)
 
 
+@pytest.fixture(scope="module")
+def shared_window(qapp, tmp_path_factory):
+    """One window for a whole module, because opening it takes most of a test's time."""
+    with pytest.MonkeyPatch.context() as environment, tuned_for_drawing():
+        environment.setenv("TAPTONE_HOME", str(tmp_path_factory.mktemp("home")))
+        shell = open_test_window()
+        yield shell
+        close_test_window(shell)
+
+
+def press(shell, keys):
+    """Type keys such as "Ctrl+T H", each followed by a frame or two."""
+    for key in keys.split():
+        QTest.keySequence(shell, QKeySequence(key))
+        run_for(0.05)
+
+
+def pixels(picture):
+    """A widget or an image as an array of [row, column, red/green/blue]."""
+    image = picture.grab().toImage() if isinstance(picture, QWidget) else picture
+    image = image.convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.array(image.constBits(), int).reshape(image.height(), image.width(), 4)[..., :3]
+
+
+def drawn_in(picture, colour):
+    """Which pixels have a colour of the theme, or very nearly."""
+    return np.abs(pixels(picture) - theme.colour(colour).getRgb()[:3]).max(axis=2) < 20
+
+
 def clipped(root):
     """Describe each visible control or label that is too small for its text, or that is cut off sideways."""
+    for _ in range(LAYOUT_DEPTH):
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     faults = []
     for widget in root.findChildren(QWidget):
         if not (widget.isVisible() and isinstance(widget, QAbstractButton | QLabel | QComboBox)):

@@ -18,7 +18,7 @@ from taptone.ui.lab.continuum import ContinuumCard
 from taptone.ui.lab.triangle import Triangle, corner_colours
 from taptone.ui.lab.verdict import VerdictCard
 from taptone.ui.widgets.basics import STRETCH, Card, Text, button, column, panel, row, scrolling
-from taptone.ui.widgets.choices import ValueSlider
+from taptone.ui.widgets.choices import aligned
 from taptone.ui.widgets.controls import CLICK_STRENGTH, control_button, control_widget
 from taptone.ui.widgets.plot import Plot
 
@@ -51,7 +51,8 @@ class PlayPage(QWidget):
         hint = Text("Drag, or press T and the arrow keys", "caption")
         morph = Card("Morph", (self.triangle, 1), row(*pickers), tools=[hint])
         reset = button("Reset", self._reset, tip="Usual size, damping and mallet")
-        knobs = Card("Object", *self._sliders(), STRETCH, row((strike, 1), reset))
+        sliders = aligned([control_widget(instrument, parameter.key) for parameter in PATCH_PARAMETERS])
+        knobs = Card("Object", *sliders, STRETCH, row((strike, 1), reset))
         partials = Card("Partials", (self.partials, 1), tools=[Text("Larger is louder", "caption")])
         top = panel(row((knobs, 9), (partials, 10), (self.verdict, 7)))
         top.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
@@ -67,16 +68,6 @@ class PlayPage(QWidget):
     def hear(self, impact: Impact) -> None:
         self.verdict.show_impact(impact)
         self.capture.hear(impact)
-
-    def _sliders(self) -> list[QWidget]:
-        widgets = [control_widget(self._instrument, parameter.key) for parameter in PATCH_PARAMETERS]
-        sliders = [widget for widget in widgets if isinstance(widget, ValueSlider)]
-        label_width = max(slider.label.sizeHint().width() for slider in sliders)
-        reading_width = max(slider.reading.minimumWidth() for slider in sliders)
-        for slider in sliders:
-            slider.label.setFixedWidth(label_width)
-            slider.reading.setFixedWidth(reading_width)
-        return widgets
 
     def _drag(self, weights: list[float]) -> None:
         """Keep striking while the point moves, so that the morph is heard."""

@@ -15,6 +15,7 @@ from taptone.ui.widgets.basics import elided
 
 SIDE_MARGIN, LABEL_HEIGHT = 22, 32
 HANDLE_RADIUS = 9
+LABEL_OVERHANG = 30
 GRID_DIVISIONS = 4
 KEY_STEP = 0.025
 """The share of the triangle's side that an arrow key moves."""
@@ -122,6 +123,8 @@ class Triangle(QWidget):
     def _paint_labels(self, painter: QPainter) -> None:
         left, top, right = self._corners()
         below = QRectF(left, right + QPointF(0, LABEL_HEIGHT))
+        spare = min(left.x(), LABEL_OVERHANG)
+        below.adjust(-spare, 0, spare, 0)
         above = below.translated(0, top.y() - below.bottom())
         places = (
             (below, Qt.AlignmentFlag.AlignLeft),
@@ -134,7 +137,7 @@ class Triangle(QWidget):
         ):
             painter.setPen(theme.text_colour(colour))
             painter.drawText(
-                area, side | Qt.AlignmentFlag.AlignVCenter, elided(self, label, int(0.42 * area.width()))
+                area, side | Qt.AlignmentFlag.AlignVCenter, elided(self, label, int(0.48 * area.width()))
             )
 
     def _paint_handle(self, painter: QPainter) -> None:

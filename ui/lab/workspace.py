@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 class LabWorkspace(Workspace):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self.play, self.teach = PlayPage(self), TeachPage(self)
+        self.play = PlayPage(self)
         self.pages = Pages({"Play": lambda: self.play, "Teach": lambda: self.teach})
         self.pages.tabs.chosen.connect(lambda _: self.left())
         rooms = control_widget(self.instrument, "room")
@@ -31,6 +32,10 @@ class LabWorkspace(Workspace):
             self.pages.bar.addWidget(tool)
         self.add_action("Switch between Play and Teach", "Ctrl+Tab", self.pages.tabs.choose_next)
         self.setLayout(column(self.pages))
+
+    @cached_property
+    def teach(self) -> TeachPage:
+        return TeachPage(self)
 
     def refresh(self) -> None:
         if self.pages.current is self.play:
@@ -43,10 +48,12 @@ class LabWorkspace(Workspace):
     def left(self) -> None:
         """Nothing goes on capturing out of sight."""
         self.play.capture.stop()
-        self.teach.stop_listening()
+        if "Teach" in self.pages.built:
+            self.teach.stop_listening()
 
     def shut_down(self) -> None:
-        self.teach.result.keep_unsaved()
+        if "Teach" in self.pages.built:
+            self.teach.result.keep_unsaved()
 
     def open_files(self, paths: list[Path]) -> bool:
         """A taught set opens for teaching. A sound dropped while Capture is waiting is captured."""

@@ -19,7 +19,7 @@ from taptone.ui.widgets.menus import add_item, menu_button
 if TYPE_CHECKING:
     from taptone.ui.shell.window import Shell
 
-MODEL_NAME_WIDTH = 130
+MODEL_NAME_WIDTH = 90
 
 
 class Corrections(Page):
@@ -81,9 +81,11 @@ def model_picker(shell: "Shell") -> QPushButton:
         add_item(menu, "From a file…", lambda: ask_open(shell, "Open a model", name_filter, choose))
 
     picker = menu_button("", fill, "quiet")
+    picker.setAccessibleName("Model")
+    picker.setToolTip("The model that judges materials (O)")
     follow(
         picker,
-        lambda: picker.setText(literal(elided(picker, f"{instrument.model.name} model", MODEL_NAME_WIDTH))),
+        lambda: picker.setText(literal(elided(picker, capitalised(instrument.model.name), MODEL_NAME_WIDTH))),
     )
     return picker
 

@@ -92,7 +92,7 @@ class SpectrogramLane(Lane):
         super().__init__(attention)
         self.tap = "room"
         self._scrolls = {"dry": Scroll(), "room": Scroll()}
-        self.setMinimumHeight(90)
+        self.setMinimumHeight(60)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         attention.changed.connect(self.update)
         theme.current().changed.connect(self._recolour)

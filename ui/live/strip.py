@@ -17,20 +17,31 @@ from taptone.ui.live.attention import SPAN_S, Attention
 from taptone.ui.live.lane import Lane
 from taptone.ui.live.wording import number
 from taptone.ui.widgets.bars import LEFT
-from taptone.ui.widgets.basics import tooltip
+from taptone.ui.widgets.basics import elided, tooltip
 from taptone.ui.widgets.plot import pen
 
 SLOT_S = SPAN_S / 320
 READOUT_INTERVAL_S = 0.125  # Figures that change any faster cannot be read.
 LEVEL_RANGE_DB = 80.0
 SHRINK_BELOW = 0.3
+DEEPEST_ZOOM = 10  # A scale does not follow a dying sound down into its noise.
+LEAST_REACH = {"sone": 1.0, "asper": 0.2}
+TINY = 1e-3  # Smaller scales are written as powers of ten.
 LONGEST_STEP_S = 0.6  # Values further apart than this were not analysed between, and are not joined.
 
 
 def round_up(value: float) -> float:
     """The next round number from a positive value."""
     decade = 10.0 ** math.floor(math.log10(value))
-    return next(step * decade for step in (1, 1.5, 2, 3, 4, 6, 8, 10) if step * decade >= value)
+    steps = (1, 1.5, 2, 3, 4, 6, 8, 10) if value >= 10 * TINY else (1, 2, 5, 10)
+    return next(step * decade for step in steps if step * decade >= value)
+
+
+def scale_text(value: float) -> str:
+    """Short enough for the gutter: 6k, 0.2, 5e−7."""
+    if 0 < abs(value) < TINY:
+        return f"{value:.0e}".replace("e-0", "e-").replace("-", "−")
+    return f"{value / 1000:g}k" if abs(value) >= 1000 else number(value)
 
 
 class Trace:
@@ -60,14 +71,14 @@ class Strip(Lane):
 
     top_em = 1.9
 
-    def __init__(self, attention: Attention, descriptor: Descriptor, explained: bool = True) -> None:
+    def __init__(self, attention: Attention, descriptor: Descriptor) -> None:
         super().__init__(attention)
         self.descriptor = descriptor
         self.traces = {"room": Trace(), "dry": Trace()}
         self.readings = dict.fromkeys(self.traces, number(None))
         self.unit = descriptor.unit
-        self._meaning = descriptor.meaning if explained else ""
         self._scale = (-LEVEL_RANGE_DB, 0.0) if self.unit.startswith("dB") else (0.0, 1.0)
+        self._least_reach = LEAST_REACH.get(self.unit, 0.0)
         self._read_s = 0.0
         self._in_room = False
         self.setAccessibleName(descriptor.label)
@@ -97,7 +108,7 @@ class Strip(Lane):
         for value, y in zip(
             self._scale, (area.bottom() - 0.4 * self.em, area.top() + 0.4 * self.em), strict=True
         ):
-            self.label_left(painter, y, f"{value / 1000:g}k" if abs(value) >= 1000 else number(value))
+            self.label_left(painter, y, scale_text(value))
         self._paint_title(
             painter, QRectF(area.left(), 0.3 * self.em, self.width() - area.left(), 1.5 * self.em)
         )
@@ -116,11 +127,11 @@ class Strip(Lane):
         painter.drawText(line, LEFT, title)
         rest = line.adjusted(painter.fontMetrics().horizontalAdvance(title) + self.em, 0, 0, 0)
         painter.setFont(self.font())
+        self._paint_remark(painter, rest)
+
+    def _paint_remark(self, painter: QPainter, line: QRectF) -> None:
         painter.setPen(theme.colour("muted"))
-        meaning = painter.fontMetrics().elidedText(
-            self._meaning, Qt.TextElideMode.ElideRight, int(rest.width())
-        )
-        painter.drawText(rest, LEFT, meaning)
+        painter.drawText(line, LEFT, elided(self, self.descriptor.meaning, int(line.width())))
 
     def _paint_trace(self, painter: QPainter, area: QRect, tap: str, trace: Trace) -> None:
         low, high = self._scale
@@ -162,8 +173,8 @@ class Strip(Lane):
         if value is None or (self.unit.startswith("dB") and value <= FLOOR_DB):
             return number(None)
         low, high = self._scale
-        decimals = max(0, 2 - math.floor(math.log10(high - low)))
-        return f"{value:z.{decimals}f} {self.unit}".strip().replace("-", "−")
+        form = "z.1e" if high - low < TINY else f"z.{max(0, 2 - math.floor(math.log10(high - low)))}f"
+        return f"{value:{form}} {self.unit}".strip().replace("-", "−")
 
     def unit_now(self) -> str:
         return self.attention.instrument.calibration.unit_of(self.descriptor)
@@ -176,13 +187,21 @@ class Strip(Lane):
         if self.unit.startswith("dB"):
             top = max(20 * math.ceil(values.max() / 20), 0 if self.unit == "dBFS" else 40)
             self._scale = (top - LEVEL_RANGE_DB, top)
-        elif (reach := np.abs(values).max()) > 1e-4:
-            top = (
-                self._scale[1] if SHRINK_BELOW * self._scale[1] < reach <= self._scale[1] else round_up(reach)
-            )
+        elif reach := max(np.abs(values).max(), self._least_reach):
+            top = self._scale[1]
+            self._least_reach = max(self._least_reach, reach / DEEPEST_ZOOM)
+            top = top if SHRINK_BELOW * top < reach <= top else round_up(reach)
             self._scale = (-top if values.min() < 0 else 0.0, top)
 
 
 class EnvelopeStrip(Strip):
+    """Carries the key to the colours of all the strips."""
+
+    def _paint_remark(self, painter: QPainter, line: QRectF) -> None:
+        for tap, text in (("dry", "● dry"), ("room", "● in the room"))[: 1 + self._in_room]:
+            painter.setPen(theme.colour(tap))
+            painter.drawText(line, LEFT, text)
+            line = line.adjusted(painter.fontMetrics().horizontalAdvance(text) + self.em, 0, 0, 0)
+
     def unit_now(self) -> str:
         return self.descriptor.unit  # Peaks show how near clipping is, so calibration leaves them in dBFS.

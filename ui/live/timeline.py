@@ -19,7 +19,7 @@ class Timeline(LaneStack):
     def __init__(self, attention: Attention) -> None:
         super().__init__("Spectrogram and envelope", attention)
         self.spectrogram = SpectrogramLane(attention)
-        self.envelope = EnvelopeStrip(attention, ENVELOPE, explained=False)
+        self.envelope = EnvelopeStrip(attention, ENVELOPE)
         self.add(self.spectrogram, 3)
         self.add(self.envelope, 1)
 

@@ -32,4 +32,6 @@ def room_title(name: str | None) -> str:
 
 def number(value: float | None) -> str:
     """Three significant digits, without the exponents of values that are all but zero."""
-    return format_cell(value if value is None else float(round(value, 4)) + 0.0).replace("-", "−")
+    return format_cell(value if value is None else float(value) if abs(value) >= 1e-4 else 0.0).replace(
+        "-", "−"
+    )

@@ -25,6 +25,7 @@ from taptone.ui.live.timeline import StripsPage, Timeline
 from taptone.ui.live.verdict import VerdictPanel
 from taptone.ui.widgets.basics import Card, Text, button, column, panel, row, scrolling
 from taptone.ui.widgets.choices import Pages, Segmented
+from taptone.ui.widgets.controls import control_button, follow
 from taptone.ui.widgets.menus import menu_button
 from taptone.ui.workspace import Workspace
 
@@ -53,6 +54,7 @@ class LiveWorkspace(Workspace):
         self._either = QStackedLayout(self)
         self._either.addWidget(self._desk)
         self._add_actions()
+        follow(self, self._offer_what_applies)
 
     def refresh(self) -> None:
         self.attention.advance()
@@ -125,14 +127,16 @@ class LiveWorkspace(Workspace):
         cards = Card("Spectrogram", self.timeline, tools=[self.taps]), Card("", self.pages)
         for card in cards:  # so that the plots keep their places whichever page is in front
             card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        return panel(column((cards[0], 10), (cards[1], 10)))
+        return panel(column((cards[0], 1), (cards[1], 1)))
 
     def _right(self) -> QWidget:
         attention = self.attention
         self.verdict, self.corrections = VerdictPanel(attention), Corrections(self.shell, attention)
         self.model, self.map = model_picker(self.shell), MaterialMap(attention)
         self.allowance, self.category = RoomAllowance(attention), CategoryCard(attention)
-        material = Card("Material", self.verdict, self.corrections, tools=[self.model])
+        self.hide_answer = control_button(self.instrument, "hide_answer", "Hide", "quiet")
+        self.hide_answer.setToolTip("Hide the answer, so that the audience can guess (H)")
+        material = Card("Material", self.verdict, self.corrections, tools=[self.hide_answer, self.model])
         return scrolling(
             column(material, (Card("", (self.map, 1), self.allowance), 1), self.category), RIGHT_WIDTH
         )
@@ -154,6 +158,12 @@ class LiveWorkspace(Workspace):
                 partial(self.corrections.correct, label),
             )
         self.add_action("Remove the room", "Del", self.rooms.ask_to_remove)
+
+    def _offer_what_applies(self) -> None:
+        in_room, struck = self.instrument.engine.room is not None, self.attention.strike is not None
+        self.taps.setEnabled(in_room)
+        self.replay_dry.setEnabled(struck)
+        self.replay_in_room.setEnabled(struck and in_room)
 
     def _choose_strips(self) -> None:
         self.pages.show_page("Descriptors")

@@ -31,7 +31,7 @@ BANDS_HZ = {
     "30 Hz to 1 kHz": (30.0, 1000.0),
     "30 Hz to 16 kHz": (30.0, 16_000.0),
 }
-FITS = {"Parametric EQ": fitting.fit_equaliser, "Minimum-phase FIR": fitting.fit_fir}
+FITS = {"Parametric EQ": fitting.fit_equaliser, "Min. phase FIR": fitting.fit_fir}
 FILTERS_WIDTH_PX = 190
 NOTHING_YET = "Measure with a sweep to fit a correction, or load a headphone EQ."
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
@@ -35,6 +36,7 @@ class Measurer(QObject):
         self._workspace, self._visit = workspace, workspace.visit
         self._engine = workspace.instrument.engine
         self.task: Task | None = None
+        self._opening: Thread | None = None
 
     @property
     def busy(self) -> bool:
@@ -94,8 +96,17 @@ class Measurer(QObject):
         )
 
     def _open(self, read: Callable[[], Entry]) -> None:
+        """Files take turns, so that they are listed in order and leave the window time to draw."""
+        earlier = self._opening
+
+        def read_in_turn(progress: Progress) -> Entry:
+            if earlier is not None:
+                earlier.join()
+            progress(0.0)
+            return read()
+
         self.reported.emit("", False)
-        self._workspace.run("Analysing", lambda _: read(), self._visit.add, self._fail)
+        self._opening = self._workspace.run("Analysing", read_in_turn, self._visit.add, self._fail).worker
 
     def _report_if_stopped(self) -> None:
         if self.task is not None and self.task.cancelled:

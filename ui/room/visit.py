@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -93,14 +93,17 @@ class Page(QWidget):
         super().__init__()
         self.workspace, self.visit = workspace, workspace.visit
         self.engine = workspace.instrument.engine
+        self._due = QTimer(self, singleShot=True, interval=0)
+        self._due.timeout.connect(self.draw)
         self.visit.changed.connect(self.redraw)
 
     def redraw(self) -> None:
+        """Draw once, however many changes come together."""
         if self.isVisible():
-            self.draw()
+            self._due.start()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.draw()
+        self._due.start()
 
     def draw(self) -> None:
         raise NotImplementedError

@@ -3,7 +3,7 @@
 import itertools
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
@@ -14,6 +14,8 @@ from taptone.realtime.devices import BLOCK_SIZES, DEFAULT, DeviceChoice
 
 if TYPE_CHECKING:
     from taptone.realtime.instrument import Instrument
+
+Pixels = Annotated[int, Field(gt=0, le=100_000)]
 
 
 class SavedDevices(Section):
@@ -36,7 +38,7 @@ class LastState(Document):
     """window.json in the user's folder."""
 
     theme: Literal["dark", "light"] = "dark"
-    size: tuple[int, int] = (1280, 800)
+    size: tuple[Pixels, Pixels] = (1280, 800)
     workspace: Literal["live", "lab", "room", "study"] = "live"
     strips: list[str] | None = None
     devices: SavedDevices = SavedDevices()

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QVariantAnimation
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from taptone.realtime.events import ControlChanged
 from taptone.ui import theme
@@ -12,7 +12,7 @@ from taptone.ui.shell.keys import PAD_KEYS
 from taptone.ui.shell.scenes import SceneStepper
 from taptone.ui.shell.transport import Transport
 from taptone.ui.widgets.bars import LEFT, RIGHT
-from taptone.ui.widgets.basics import Line, row
+from taptone.ui.widgets.basics import Text, elided, row, tooltip
 from taptone.ui.widgets.controls import CLICK_STRENGTH, control_button, follow, learnable
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from taptone.ui.shell.window import Shell
 
 GLOW_MS = 450
+LONGEST_WORD = 90
 
 
 class Pad(QAbstractButton):
@@ -72,11 +73,13 @@ class PadBar(QWidget):
         instrument = shell.instrument
         self.pads = {f"pad.{sound}": Pad(instrument, sound, key) for sound, key in PAD_KEYS.items()}
         self.transport = Transport(instrument.engine)
-        self.caption = Line(role="muted")
+        self.caption = Text(role="caption", wrap=True, colour="text")
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.scenes = SceneStepper(shell)
         self.present = control_button(instrument, "presenter")
         self.panic = control_button(instrument, "panic", "Panic", "danger")
-        middle = row((self.transport, 1), (self.caption, 1), margin=4)
+        middle = row((self.transport, 1), (self.caption, 1))
+        middle.setContentsMargins(6, 0, 4, 0)
         self.setLayout(
             row(*self.pads.values(), (middle, 1), self.scenes, self.present, self.panic, spacing=6)
         )
@@ -90,4 +93,7 @@ class PadBar(QWidget):
         playing_file = self._shell.instrument.engine.source == "file"
         self.transport.setVisible(playing_file)
         self.caption.setVisible(not playing_file)
-        self.caption.set_text(self._shell.view.caption)
+        caption, width = self._shell.view.caption, self.caption.width()
+        two_lines = elided(self.caption, caption, 2 * width - LONGEST_WORD)
+        self.caption.setText(two_lines if width > LONGEST_WORD else "")
+        self.caption.setToolTip(tooltip(caption))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QDialog, QWidget
 
 from taptone.ui.widgets.basics import STRETCH, Card, Text, button, column, row, scrolling
+from taptone.ui.widgets.choices import aligned
 from taptone.ui.widgets.controls import control_widget
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class ParametersDialog(QDialog):
                 self.widgets[control.key] = control_widget(instrument, control.key)
                 owners[f"{rest.partition('.')[0].replace('_', ' ')} {kind}"].append(self.widgets[control.key])
         guard = Card("Safety", control_widget(instrument, "feedback_guard"))
-        cards = column(guard, *(Card(title, *widgets) for title, widgets in owners.items()), STRETCH)
+        cards = column(guard, *(Card(title, *aligned(widgets)) for title, widgets in owners.items()), STRETCH)
         advice = Text("Installed plugins appear here. Right-click for MIDI learn.", "caption", wrap=True)
         closing = row((advice, 1), button("Close", self.accept))
         self.setLayout(column((scrolling(cards), 1), closing, margin=14))

@@ -58,8 +58,11 @@ class StatusBar(QWidget):
         follow(self, self._follow)
 
     def cancel_work(self) -> None:
-        if task := self._latest_task():
-            task.cancel()
+        """Cancel the work that is shown, and more of the same that waits behind it."""
+        if latest := self._latest_task():
+            for task in self._shell.tasks.running:
+                if task.title == latest.title:
+                    task.cancel()
 
     def _latest_task(self) -> Task | None:
         shown = [task for task in self._shell.tasks.running if task.title and not task.cancelled]

@@ -50,7 +50,8 @@ class Shell(QWidget):
         self.workspace: Workspace | None = None
         self.is_ready = False
         self._shown: tuple[str, bool] = ("", False)
-        self._undisturbed = self._device_lost = False
+        self._undisturbed = False
+        self._losses: set[str] = set()
         self._banner: QWidget | None = None
         self._events: deque[Event] = deque(maxlen=MOST_WAITING_EVENTS)
         self._frames = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -201,10 +202,11 @@ class Shell(QWidget):
             case Notice(message, level):
                 self.messages.post(message, level)
             case DeviceLost(message):
-                self._device_lost = True
+                self._losses.add(message)
                 self.messages.post(message, "error")
-            case Started(stream) if self._device_lost:
-                self._device_lost = False
+            case Started(stream) if self._losses:
+                while self._losses:
+                    self.messages.withdraw(self._losses.pop())
                 self.messages.post(f"Connected: {stream.label}.", "good")
         self.pad_bar.on_event(event)
         self.tour.on_event(event)

@@ -184,3 +184,12 @@ class ValueSlider(QWidget):
             return f"{100 * value:.0f} %"
         decimals = max(0, math.ceil(math.log10(50 / (self.parameter.maximum - self.parameter.minimum))))
         return f"{value:z.{decimals}f} {self.parameter.unit}".strip().replace("-", "−")
+
+
+def aligned(widgets: list[QWidget]) -> list[QWidget]:
+    """Make the tracks of the sliders among these widgets start and end together."""
+    sliders = [widget for widget in widgets if isinstance(widget, ValueSlider)]
+    for slider in sliders:
+        slider.label.setMinimumWidth(max(each.label.sizeHint().width() for each in sliders))
+        slider.reading.setFixedWidth(max(each.reading.minimumWidth() for each in sliders))
+    return widgets

@@ -76,6 +76,8 @@ def ask(parent: QWidget, title: str, verb: str, *items: Item) -> QDialog:
 
 def open_dialog(dialog: QDialog, modal: bool = True) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    if dialog.testAttribute(Qt.WidgetAttribute.WA_Resized):
+        dialog.resize(dialog.size().boundedTo(dialog.screen().availableSize()))
     if modal:
         dialog.open()
     else:

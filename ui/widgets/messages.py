@@ -67,6 +67,11 @@ class Messages(QObject):
         self._arrange()
         toast.show()
 
+    def withdraw(self, text: str) -> None:
+        """Take back a message that is no longer true."""
+        for toast in [shown for shown in self.toasts if shown.label.text() == text]:
+            self._dismiss(toast)
+
     def dismiss_all(self) -> None:
         while self.toasts:
             self._dismiss(self.toasts[0])

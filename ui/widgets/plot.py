@@ -10,7 +10,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QContextMenuEvent, QPainter, QPen
+from PySide6.QtGui import QContextMenuEvent, QPainter, QPen, QShowEvent
 
 from taptone.ui import theme
 from taptone.ui.widgets.export import Exportable, export, offer_export
@@ -87,7 +87,7 @@ class Plot(pg.PlotWidget, Exportable):  # type: ignore[misc]
             axis.setZValue(-1000)
         self.set_labels(x, y)
         self._restyle()
-        theme.current().changed.connect(self._restyle)
+        theme.current().changed.connect(self._follow_theme)
 
     def set_labels(self, x: Quantity, y: Quantity) -> None:
         """Name each axis with its quantity and unit."""
@@ -190,6 +190,10 @@ class Plot(pg.PlotWidget, Exportable):  # type: ignore[misc]
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         offer_export(self, event.globalPos())
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow_theme()
+
     def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
         if self.empty and not self.plotItem.items:
             area = self.plotItem.vb.sceneBoundingRect()
@@ -208,7 +212,13 @@ class Plot(pg.PlotWidget, Exportable):  # type: ignore[misc]
         self.plotItem.addItem(item)
         return item
 
+    def _follow_theme(self) -> None:
+        """A hidden plot waits until it is shown."""
+        if self.isVisible() and self._theme_name != theme.current().name:
+            self._restyle()
+
     def _restyle(self) -> None:
+        self._theme_name = theme.current().name
         self.setBackground(theme.colour("card"))
         for side in ("left", "bottom"):
             axis = self.plotItem.getAxis(side)

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog, QLineEdit
 
-from support.window import close_test_window, open_test_window, run_until
+from support.window import run_until, shared_window  # noqa: F401
 from taptone.dsp.files.sounds import write_sound
 from taptone.presets.materials import load_taught, taught_sets
 from taptone.presets.midi.settings import load_midi_settings
@@ -10,19 +10,10 @@ from taptone.presets.objects.library import builtin_sound, saved_objects
 from taptone.ui.lab.connections import ConnectionsDialog
 
 
-@pytest.fixture(scope="module")
-def shell(qapp, tmp_path_factory):
-    """One window serves every test here, because opening it takes most of the time."""
-    with pytest.MonkeyPatch.context() as environment:
-        environment.setenv("TAPTONE_HOME", str(tmp_path_factory.mktemp("home")))
-        window = open_test_window(size=(1280, 720))
-        yield window
-        close_test_window(window)
-
-
 @pytest.fixture
-def lab(shell, qtbot):
+def lab(shared_window, qtbot):  # noqa: F811
     """`qtbot` fails a test in which a slot raises."""
+    shell = shared_window
     controls = shell.instrument.controls
     before = controls.snapshot()
     workspace = shell.open_now("lab")
@@ -70,7 +61,7 @@ def test_the_triangle_is_steered_by_mouse_and_keys_and_the_morph_is_heard(lab, q
     for _ in range(45):
         qtbot.keyClick(triangle, Qt.Key.Key_Left)
     assert player.patch.weights == pytest.approx([1, 0, 0], abs=0.05)
-    assert lab.shell.size().toTuple() == (1280, 720)
+    assert lab.shell.size().toTuple() == (1280, 800)
 
 
 def test_the_continuum_is_judged_dry_and_again_when_a_room_is_chosen(lab):

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 
 from support.jack import JackServer
 from support.rooms import RATE, modal_room, patched_room, plain_room
-from support.window import close_test_window, open_test_window, run_until, window  # noqa: F401
+from support.window import close_test_window, finish_work, open_test_window, window  # noqa: F401
 from taptone.dsp.audio import Sound
 from taptone.dsp.files.sounds import write_sound
 from taptone.dsp.rooms.filter_files import read_correction
@@ -14,12 +14,13 @@ from taptone.presets.profiles import input_profile, output_profile
 from taptone.presets.rooms.library import list_rooms
 from taptone.realtime import measuring
 from taptone.realtime.devices import DeviceChoice
+from taptone.ui.room.side import SidePanel
 from taptone.ui.shell.launch import tuned_for_drawing
 from taptone.ui.widgets.plot import Plot
 
 
 def settle(room):
-    run_until(lambda: not room.shell.tasks.busy, timeout_s=200)
+    finish_work(room.shell)
 
 
 def press(room, key, modifier=Qt.KeyboardModifier.NoModifier):
@@ -53,18 +54,22 @@ def test_dropped_responses_are_judged_drawn_exported_and_kept(room, drop, tmp_pa
     assert verdict.headline.full_text == "Too reverberant for a listening room"
     assert verdict.recognition.rowCount() == 3
     room.side.use.choose("classroom")
+    settle(room)
     assert verdict.headline.full_text == "On target for a classroom"
     drop(plain_room(1.5), "hall.wav")
     assert "Too reverberant" in verdict.headline.full_text
     room.side.list.item(1).setCheckState(Qt.CheckState.Unchecked)
+    settle(room)
     assert "On target" in verdict.headline.full_text
 
     for key in (Qt.Key.Key_2, Qt.Key.Key_3, Qt.Key.Key_4):
         press(room, key, Qt.KeyboardModifier.AltModifier)
+        settle(room)
         assert all(plot.plotItem.items for plot in room.pages.current.findChildren(Plot))
     assert room.pages.tabs.current == "Bass"
     decay = open_page(room, "Decay")
     decay.width_choice.choose("thirds")
+    settle(room)
     assert decay.table.rowCount() == 25
 
     room.side.export_to(tmp_path / "room.html")
@@ -127,6 +132,7 @@ def wired(qtbot):
 def test_a_room_is_calibrated_measured_corrected_and_measured_again(wired, home, tmp_path, monkeypatch):
     room = wired
     monkeypatch.setattr(measuring, "CALIBRATION_S", 3.0)
+    monkeypatch.setattr(SidePanel, "plan", measuring.SweepPlan(duration_s=1.5))
     calibrate = open_page(room, "Calibrate")
     (tmp_path / "mic.txt").write_text("20 0\n20000 1\n")
     for step in (
