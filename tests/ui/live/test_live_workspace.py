@@ -1,0 +1,178 @@
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
+
+from support.window import (  # noqa: F401
+    drawn_in,
+    finish_work,
+    pixels,
+    press,
+    run_for,
+    run_until,
+    shared_window,
+)
+from taptone.dsp.descriptors.catalogue import DEFAULT_STRIPS
+from taptone.dsp.descriptors.views import SPECTROGRAM_HZ
+from taptone.dsp.errors import TaptoneError
+from taptone.presets.rooms.library import list_rooms
+from taptone.ui import theme
+from taptone.ui.live.strip import Trace, scale_text
+from taptone.ui.widgets.export import export
+
+GLASS_HZ = 2093  # The built-in glass is tuned to C7.
+
+
+@pytest.fixture(scope="module")
+def struck(shared_window):  # noqa: F811
+    """Live, frozen after wood and then glass were struck in a classroom."""
+    live = shared_window.workspace
+    assert live.verdict.label.full_text == "Ready"
+    assert not drawn_in(live.verdict.bars, "glass").any()
+    live.instrument.engine.set_room("classroom").result()
+    run_for(0.3)
+    for count, key in enumerate("13", start=1):
+        press(shared_window, key)
+        run_until(
+            lambda count=count: sum(bool(s.room and s.room.final) for s in live.attention.strikes) == count
+        )
+    run_for(0.2)
+    press(shared_window, "F")
+    return live
+
+
+@pytest.fixture
+def live(struck, qtbot):
+    """`qtbot` fails a test in which a slot raises."""
+    struck.attention.select(struck.attention.strikes[-1])
+    struck.pages.show_page("Descriptors")
+    return struck
+
+
+def test_the_verdict_is_written_and_drawn_in_the_material_s_colour(live):
+    verdict = live.verdict
+    assert verdict.label.full_text == "Glass"
+    assert verdict.setting.full_text.startswith("Classroom  ·  dry: glass")
+    assert sum(bool(reason.full_text) for reason in verdict.reasons) >= 2
+    assert drawn_in(verdict.label, "glass").sum() > 500
+    assert drawn_in(verdict.bars, "glass").sum() > 3 * drawn_in(verdict.bars, "wood").sum()
+    assert all(float(figure.text()) >= 0 for figure in live.figures.figures.values())
+    dot = live.map.point_of(live.attention.strike.room.position)
+    assert drawn_in(live.map, "room")[round(dot.y()), round(dot.x())]
+
+
+def test_the_spectrogram_shows_the_glass_at_its_time_and_frequency(live):
+    lane, strike = live.timeline.spectrogram, live.attention.strike
+    area, brightness = lane.area, pixels(lane).sum(axis=2)
+    brightest = brightness[area.top() + 1 : area.bottom(), round(lane.x_of(strike.time_s + 0.1))].argmax()
+    drawn_hz = np.geomspace(SPECTROGRAM_HZ[-1], SPECTROGRAM_HZ[0], area.height())[brightest + 1]
+    assert drawn_hz == pytest.approx(GLASS_HZ, rel=0.08)
+    steps = np.diff(brightness[area.top() + brightest + 1, : area.right()], prepend=0)
+    since = round(lane.x_of(strike.time_s - 0.3))
+    assert since + steps[since:].argmax() == pytest.approx(lane.x_of(strike.time_s), abs=4)
+
+
+def test_the_envelope_and_each_strip_have_a_dry_and_an_in_room_curve(live):
+    strips = live.strips.stack.lanes
+    assert tuple(strip.descriptor.key for strip in strips) == DEFAULT_STRIPS
+    for strip in (live.timeline.envelope, *strips):
+        plot = strip.grab(strip.area).toImage()
+        assert drawn_in(plot, "dry").any(), strip.descriptor.key
+        assert drawn_in(plot, "room").any(), strip.descriptor.key
+
+
+def test_a_frozen_display_stands_still_and_an_earlier_strike_can_be_inspected(live, qtbot):
+    before = pixels(live.timeline)
+    run_for(0.15)
+    assert np.array_equal(pixels(live.timeline), before)
+    lane = live.timeline.spectrogram
+    flag = QPoint(round(lane.x_of(live.attention.strikes[0].time_s)) + 5, 5)
+    qtbot.mouseClick(lane, Qt.MouseButton.LeftButton, pos=flag)
+    assert live.verdict.label.full_text == "Wood"
+    press(live.shell, "K")
+    assert live.verdict.label.full_text == "Glass"
+
+
+def test_with_the_answer_hidden_two_materials_look_alike(live):
+    press(live.shell, "H")
+    glass = [pixels(part) for part in (live.verdict, live.map)]
+    assert not drawn_in(live.timeline, "glass").any()
+    press(live.shell, "J")
+    assert all(map(np.array_equal, glass, map(pixels, (live.verdict, live.map))))
+    live.hide_answer.click()
+    run_until(lambda: live.verdict.label.full_text == "Wood")
+
+
+def test_only_what_is_shown_is_computed(live):
+    live.strips.toggle("cleanness")
+    live.strips.toggle("roughness_asper")
+    run_until(lambda: "cleanness" in live.instrument.descriptors)
+    assert "roughness_asper" not in live.instrument.descriptors
+    assert live.strips.stack.lanes[-1].descriptor.key == "cleanness"
+    live.view.strips = (*DEFAULT_STRIPS, "sweetness")
+    run_until(lambda: live.view.strips == DEFAULT_STRIPS)
+    assert "no descriptor called sweetness" in live.shell.messages.history[-1]
+
+
+def test_one_strike_is_compared_across_all_rooms(live):
+    live.pages.show_page("All rooms")
+    finish_work(live.shell)
+    cells = live.pages.current.cells
+    assert [cell.text() for cell in cells] == ["Dry", *(room.label for room in list_rooms())]
+    dry, cathedral = (pixels(cell).sum() for cell in (cells[0], cells[-1]))
+    assert cathedral > dry
+    assert cells[0].hearing.verdict.label == "glass"
+
+
+def test_a_plot_is_saved_as_png_and_svg(live, tmp_path):
+    for name in ("plot.png", "plot.svg"):
+        export(live.timeline, tmp_path / name)
+    assert drawn_in(QImage(str(tmp_path / "plot.png")), "glass").any()
+    assert "Envelope (dBFS)" in "".join(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
+    with pytest.raises(TaptoneError, match="--force"):
+        export(live.timeline, tmp_path / "plot.png")
+
+
+def test_presenter_mode_has_a_large_verdict_and_names_the_room_as_simulated(live):
+    usual = drawn_in(live.verdict.label, "glass").sum()
+    press(live.shell, "F5")
+    assert not live.shell.header.isVisible()
+    assert drawn_in(live.presenter.verdict.label, "glass").sum() > 2 * usual
+    run_until(lambda: live.presenter.alerts.text() == "Frozen")
+    assert live.presenter.room.full_text == "Classroom (simulated)"
+    press(live.shell, "F5")
+    assert live.shell.header.isVisible()
+
+
+def test_the_light_theme_reaches_the_plots(live):
+    live.pages.show_page("Spectrum")
+    spectrum = live.pages.current.plot
+    live.pages.show_page("Descriptors")
+    press(live.shell, "Ctrl+T")
+    live.pages.show_page("Spectrum")
+    shares = [drawn_in(plot, "card").mean() for plot in (live.timeline, spectrum)]
+    assert theme.current().name == "light"
+    press(live.shell, "Ctrl+T")
+    assert min(shares) > 0.7
+
+
+def test_one_key_corrects_a_verdict(live):
+    press(live.shell, "Shift+M")
+    assert live.verdict.label.full_text == "Metal"
+    live.instrument.set_model("default")
+    live.attention.rejudge(live.attention.strike)
+
+
+def test_a_trace_keeps_peaks_and_leaves_a_gap_where_nothing_was_analysed():
+    trace = Trace()
+    trace.add(np.arange(1000) / 1000, np.where(np.arange(1000) == 333, 7.0, 1.0))
+    trace.add(np.array([3.0, 3.1]), np.ones(2))
+    assert len(trace.values) < 100
+    assert np.nanmax(trace.values) == 7
+    assert np.isnan(trace.values[(trace.times_s > 1) & (trace.times_s < 3)]).tolist() == [True, True]
+
+
+def test_scales_are_written_shortly():
+    assert [scale_text(value) for value in (6000.0, 0.2, 0.0, -5e-7)] == ["6k", "0.2", "0", "−5e−7"]

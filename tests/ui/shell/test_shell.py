@@ -1,0 +1,148 @@
+import time
+from collections import Counter
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QScrollBar,
+    QWidget,
+)
+
+from support.rooms import RATE, plain_room
+from support.window import clipped, finish_work, press, run_for, run_until, shared_window  # noqa: F401
+from taptone.dsp.audio import Sound
+from taptone.dsp.files.sounds import write_sound
+from taptone.presets.rooms.library import list_rooms
+from taptone.ui.shell.options import WORKSPACES
+from taptone.ui.shell.window import SMALLEST_SIZE
+
+
+@pytest.fixture
+def shell(shared_window, qtbot):  # noqa: F811
+    """`qtbot` fails a test in which a slot raises."""
+    shared_window.open_now("live")
+    shared_window.activateWindow()
+    run_until(shared_window.isActiveWindow)
+    yield shared_window
+    shared_window.instrument.engine.set_room(None).result()
+    shared_window.rooms_changed()
+
+
+def drop(shell, path, on):
+    files = QMimeData()
+    files.setUrls([QUrl.fromLocalFile(path)])
+    point = QPointF(on.mapTo(shell, on.rect().center()))
+    held = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    shell.dropEvent(QDropEvent(point, Qt.DropAction.CopyAction, files, *held))
+    finish_work(shell)
+
+
+def every_page(shell):
+    for name in WORKSPACES:
+        pages = shell.open_now(name).pages
+        for title in reversed(pages.tabs.buttons):
+            pages.show_page(title)
+            run_for(0.01)
+            yield f"{name}: {title}"
+
+
+def test_a_dropped_response_becomes_the_room_and_the_user_sees_what_was_done(shell, tmp_path):
+    path = tmp_path / "Salle d'été.wav"
+    write_sound(path, Sound(plain_room(0.5), 44100))
+    drop(shell, path, on=shell.workspace)
+    rooms = shell.workspace.rooms
+    run_until(lambda: "Resampled" in rooms.notes.text())
+    assert "Level matched" in rooms.notes.text()
+    assert "Simulated" not in rooms.notes.text()
+    assert rooms.list.currentItem().text() == list_rooms()[-1].label == "Salle d'été"
+
+
+def test_a_sound_dropped_on_the_pads_is_played_and_a_bad_file_is_named(shell, tmp_path):
+    engine = shell.instrument.engine
+    write_sound(tmp_path / "sound.wav", Sound(plain_room(2.0), RATE))
+    drop(shell, tmp_path / "sound.wav", on=shell.pad_bar)
+    press(shell, "P")
+    assert (engine.file.name, engine.paused) == ("sound.wav", True)
+    assert shell.pad_bar.transport.isVisible()
+    press(shell, "Ctrl+K")
+
+    (tmp_path / "notes.wav").write_text("not a sound")
+    drop(shell, tmp_path / "notes.wav", on=shell.workspace)
+    assert "notes.wav" in shell.messages.toasts[-1].label.text()
+    assert all(room.built_in for room in list_rooms())
+
+
+def test_keys_play_the_instrument_and_panic_stops_monitoring(shell):
+    engine = shell.instrument.engine
+    press(shell, "] ] , - M")
+    assert (engine.room_name, engine.mix, engine.volume_db) == (list_rooms()[1].name, 0.9, -2)
+    assert shell.header.monitor.isChecked()
+    assert shell.header.sliders["volume_db"].reading.text() == "−2 dB"
+    press(shell, "Esc")
+    assert not engine.monitor
+
+
+def test_scenes_are_stepped_through_and_the_present_state_is_saved_as_one(shell, home):
+    press(shell, "PgDown PgDown")
+    assert shell.workspace.attention.hidden
+    assert shell.pad_bar.caption.text().startswith("The answer is hidden")
+    shell.scenes.save("Mine")
+    finish_work(shell)
+    assert "hide_answer = true" in (home / "scenes" / "my-scenes.toml").read_text(encoding="utf-8")
+    press(shell, "H")
+
+
+def test_long_work_shows_its_progress_and_can_be_cancelled(shell):
+    def work(progress):
+        while True:
+            progress(0.5)
+            time.sleep(0.005)
+
+    results = []
+    task = shell.tasks.run("Counting", work, results.append)
+    bar = shell.status_bar
+    run_until(
+        lambda: bar.work_title.text() == "Counting" and bar.progress.value() == bar.progress.maximum() / 2
+    )
+    press(shell, "Ctrl+.")
+    run_until(lambda: not task.running and not bar.cancel.isVisible())
+    assert not results
+
+
+@pytest.mark.parametrize("size", [SMALLEST_SIZE, (1024, 768), (1280, 720), (1920, 1080)])
+def test_nothing_is_clipped(shell, size):
+    shell.resize(*size)
+    assert {page: faults for page in every_page(shell) if (faults := clipped(shell))} == {}
+
+
+def test_tab_reaches_every_control_and_no_key_has_two_jobs(shell):
+    for page in every_page(shell):
+        controls = [
+            widget
+            for widget in shell.findChildren(QWidget)
+            if isinstance(widget, QAbstractButton | QAbstractSlider | QComboBox)
+            and not isinstance(widget, QScrollBar)
+            and widget.isVisible()
+        ]
+        assert [each for each in controls if not each.focusPolicy() & Qt.FocusPolicy.TabFocus] == [], page
+        keys = Counter(action.shortcut().toString() for action in shell.actions() + shell.workspace.actions())
+        assert [key for key, count in keys.items() if key and count > 1] == [], page
+
+
+@pytest.mark.parametrize("key", ["F1", "Ctrl+D", "Ctrl+Shift+D", "Ctrl+Shift+E"])
+def test_dialogs_open_by_key_with_nothing_clipped(shell, key):
+    press(shell, key)
+    (dialog,) = (
+        each for each in QApplication.topLevelWidgets() if isinstance(each, QDialog) and each.isVisible()
+    )
+    dialog.resize(dialog.size().boundedTo(shell.minimumSize()))
+    run_for(0.05)
+    faults = clipped(dialog)
+    dialog.reject()
+    assert faults == []
