@@ -1,6 +1,7 @@
 """What a material test's report needs: people's answers, the model's, and the sounds' features."""
 
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,7 @@ from taptone.study.sounds import StudySounds
 from taptone.study.study import Study
 
 MODEL_CODE = "SIM1"  # seeds the order in which the model hears the trials
+RENDERERS = 4  # threads: synthesis and convolution let go of the GIL
 
 
 def material_results(study: Study, task: MaterialTask, progress: Progress = unwatched) -> MaterialResults:
@@ -33,10 +35,15 @@ def material_results(study: Study, task: MaterialTask, progress: Progress = unwa
 
 def _record(sounds: StudySounds, task: MaterialTask, progress: Progress) -> Recordings:
     wanted = list(itertools.product([stimulus.name for stimulus in heard_stimuli(task)], task.conditions))
-    recordings = {}
-    for index, (name, room) in enumerate(wanted):
-        progress(index / len(wanted))
-        recordings[name, room] = Recording.of(sounds.sound(name, room).mono())
+    recordings: dict[tuple[str, str], Recording] = {}
+    renderers = ThreadPoolExecutor(RENDERERS)
+    try:
+        made = renderers.map(lambda key: Recording.of(sounds.sound(*key).mono()), wanted)
+        for key, recording in zip(wanted, made, strict=True):
+            progress(len(recordings) / len(wanted))
+            recordings[key] = recording
+    finally:
+        renderers.shutdown(cancel_futures=True)
     return recordings
 
 

@@ -7,7 +7,6 @@ from taptone.dsp.material.adaptation import RoomTracker
 from taptone.dsp.material.model import MaterialModel
 from taptone.dsp.progress import Progress, unwatched
 from taptone.dsp.strikes.recording import Recording
-from taptone.dsp.verdict import MATERIALS, Verdict
 from taptone.presets.studies.design import MaterialTask
 from taptone.study.material_test import Tally, count_responses
 from taptone.study.plan import Trial
@@ -38,11 +37,5 @@ def take_test(
         recording = replace(recordings[sound, trial.room])  # a copy, so that its spectra are not kept
         tracker.hear(recording)
         for name, room in ((FIXED, None), (ADAPTING, tracker.estimate)):
-            responses[name].append(
-                (trial.context, trial.room, sound, _forced_choice(model.judge(recording, room)))
-            )
+            responses[name].append((trial.context, trial.room, sound, model.judge(recording, room).best))
     return [Tally(name, count_responses(task, given), simulated=True) for name, given in responses.items()]
-
-
-def _forced_choice(verdict: Verdict) -> str:
-    return max(MATERIALS, key=verdict.probabilities.__getitem__)

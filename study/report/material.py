@@ -106,8 +106,9 @@ def _add_individuals(report: Report, results: MaterialResults, analysed: list[Li
         figures.listener_curves(
             results, {one.tally.name: smoothed[one.tally.name] for one in _first(analysed, EXAMPLES)}
         ),
-        "Each row is one listener's answers, smoothed along the continuum. The more a room's panel differs "
-        "from the dry one, the more the room changed what that listener heard. (Figure 3a.)",
+        f"Each row is one listener's answers, smoothed along the continuum, for up to {EXAMPLES} people and "
+        "the models. The more a room's panel differs from the dry one, the more the room changed what that "
+        "listener heard. (Figure 3a.)",
     )
     mapped = _first(analysed, MOST_MAPPED)
     probabilities = np.array([smoothed[listener.tally.name] for listener in mapped])

@@ -80,7 +80,7 @@ def condition_map(results: MaterialResults, listeners: Sequence[Listener], point
             own[0, 0],
             xytext=(0.02, 0.97 - 0.06 * index),
             textcoords="axes fraction",
-            arrowprops={"arrowstyle": "->", "linewidth": 0.7},
+            arrowprops={"arrowstyle": "->", "linewidth": 0.7, "relpos": (1, 0.5)},
         )
     axes.set(xlabel="Dimension 1 (Hellinger distance)", ylabel="Dimension 2 (Hellinger distance)")
     axes.set_aspect("equal", adjustable="datalim")
@@ -91,6 +91,9 @@ def condition_map(results: MaterialResults, listeners: Sequence[Listener], point
 def diagonal_plots(panels: dict[str, list[Point]], x_label: str, y_label: str) -> Figure:
     """Figures 3c, 4b and 7: a point for each listener, to be read against the line of equality."""
     figure = new_figure(*{1: (5.6, 4.8), 2: (8.6, 4.4)}.get(len(panels), (8.6, 2.9)))
+    top = 1.05 * max(
+        [0.05, *(float(point.estimate.high.max()) for each in panels.values() for point in each)]
+    )
     for axes, (title, points) in zip(
         figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True
     ):
@@ -102,7 +105,6 @@ def diagonal_plots(panels: dict[str, list[Point]], x_label: str, y_label: str) -
         simulated = [point for point in points if point.listener.tally.simulated]
         for point, colour, marker in zip(simulated, SIMULATED_COLOURS, "Ds", strict=False):
             _draw_estimates(axes, [point.estimate], point.listener.tally.name, colour, marker)
-        top = 1.05 * max([0.05, *(float(point.estimate.high.max()) for point in points)])
         axes.axline((0, 0), slope=1, color=GUIDE_COLOUR, linewidth=0.8, zorder=0)
         axes.set(xlim=(0, top), ylim=(0, top), aspect="equal", title=title, xlabel=x_label)
     figure.axes[0].set_ylabel(y_label)

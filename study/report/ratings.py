@@ -13,6 +13,7 @@ from taptone.dsp.files.colours import SERIES_COLOURS
 from taptone.dsp.files.figures import new_figure
 from taptone.dsp.files.report import Report
 from taptone.dsp.progress import Progress, unwatched
+from taptone.study.report.labels import draw_named_points, spread_names
 from taptone.study.report.wording import SIGNIFICANT, counted, format_p
 from taptone.study.statistics import interpretation
 from taptone.study.statistics.clascal import Clascal, choose_clascal
@@ -24,8 +25,6 @@ BRIGHTNESS_PARTS = ("harmonic_centroid_hz", "noise_centroid_hz", "perceptual_spr
 BEST_SHOWN = 3
 MODELS_SHOWN = 8
 DIMENSIONS_DRAWN = 3
-LABEL_SHARES = np.array([0.08, 0.05])  # of a plot's width and height
-LABEL_OFFSETS_PT = (5, -11)
 FEWEST_SUBJECTS = 3
 
 
@@ -37,7 +36,7 @@ def add_ratings(
     best = models[0]
     report.heading("Findings")
     report.paragraph(
-        f"{counted(len(ratings.subjects), 'listener')} rated {np.isfinite(ratings.values).sum()} pairs of "
+        f"{counted(len(ratings.subjects), 'listener')} gave {np.isfinite(ratings.values).sum()} ratings of "
         f"{len(ratings.sounds)} sounds. The model that fits best for its size has "
         f"{counted(best.dimensions, 'dimension')} and {counted(best.classes, 'class')} of listener, "
         f"{'with' if best.has_specificities else 'without'} specificities (traits that only one sound has). "
@@ -70,11 +69,11 @@ def _add_individuals(report: Report, ratings: Ratings) -> None:
     figure = new_figure(8.6, 4.0)
     sounds, subjects = figure.subplots(1, 2)
     _draw_map(sounds, fit.space.coordinates, (0, 1), ratings.sounds)
-    _draw_points(subjects, fit.space.weights[:, 0], fit.space.weights[:, 1], ratings.subjects)
-    subjects.axline((0, 0), slope=1, color="#999999", linewidth=0.8, zorder=0)
+    draw_named_points(subjects, fit.space.weights[:, 0], fit.space.weights[:, 1], ratings.subjects)
+    subjects.axline((1, 1), slope=1, color="#999999", linewidth=0.8, zorder=0)
     subjects.set(xlabel="Weight on dimension 1", ylabel="Weight on dimension 2")
     report.figure(
-        figure,
+        spread_names(figure),
         "On the left is the space that everyone shares. On the right is each listener: one above the line "
         "attends more than most to dimension 2, and one below it to dimension 1. Stress-1 is "
         f"{fit.stress:.3f}.",
@@ -170,7 +169,7 @@ def _add_correlations(
         unit = f" ({descriptor.unit})" if descriptor.unit else ""
         axes.set(xlabel=descriptor.label + unit, ylabel=f"Dimension {index + 1}")
     report.figure(
-        figure,
+        spread_names(figure),
         "The closer the sounds lie to the line, the better that descriptor explains the dimension. "
         "(Figures 3 to 12.)",
     )
@@ -197,7 +196,7 @@ def _add_brightness(
     )
     harmonic, noise, spread = fit.coefficients / np.abs(fit.coefficients).max()
     report.figure(
-        figure,
+        spread_names(figure),
         f"Dimension {fit.dimension + 1} is best followed by {harmonic:.2f} × the harmonic part's centroid "
         f"{noise:+.2f} × the noise's centroid {spread:+.2f} × the spread, with r = {fit.r:.2f}. Predicting "
         f"each sound from the others gives r = {fit.leave_one_out_r:.2f}, which is the figure to trust. "
@@ -210,38 +209,23 @@ def _maps(coordinates: Floats, names: Sequence[str]) -> Figure:
     figure = new_figure(*{0: (8.6, 2.0), 1: (6.4, 4.8)}.get(len(planes), (8.6, 3.1)))
     if not planes:
         axes = figure.subplots()
-        _draw_points(axes, coordinates[:, 0], np.argsort(np.argsort(coordinates[:, 0])) % 4.0, names)
+        draw_named_points(
+            axes, coordinates[:, 0], (np.argsort(np.argsort(coordinates[:, 0])) % 4).astype(np.float64), names
+        )
         axes.set(xlabel="Dimension 1", yticks=[])
     for index, plane in enumerate(planes):
         _draw_map(figure.add_subplot(1, len(planes), index + 1), coordinates, plane, names)
-    return figure
+    return spread_names(figure)
 
 
 def _draw_map(axes: Axes, coordinates: Floats, plane: tuple[int, int], names: Sequence[str]) -> None:
-    _draw_points(axes, coordinates[:, plane[0]], coordinates[:, plane[1]], names)
+    draw_named_points(axes, coordinates[:, plane[0]], coordinates[:, plane[1]], names)
     axes.set(xlabel=f"Dimension {plane[0] + 1}", ylabel=f"Dimension {plane[1] + 1}")
     axes.set_aspect("equal", adjustable="datalim")
 
 
 def _draw_regression(axes: Axes, x: Floats, y: Floats, names: Sequence[str]) -> None:
-    _draw_points(axes, x, y, names)
+    draw_named_points(axes, x, y, names)
     axes.plot(
         *np.polynomial.Polynomial.fit(x, y, 1).linspace(2), color=SERIES_COLOURS[1], linewidth=1, zorder=0
     )
-
-
-def _draw_points(axes: Axes, x: Floats, y: Floats, names: Sequence[str]) -> None:
-    """Label each point above it, or else below it, or not at all where labels would pile up."""
-    axes.plot(x, y, "o", markersize=5)
-    axes.margins(0.12)
-    label_size = LABEL_SHARES * [np.ptp(x), np.ptp(y)]
-    taken: dict[int, list[Floats]] = {offset: [] for offset in LABEL_OFFSETS_PT}
-    for name, point in zip(names, np.column_stack([x, y]), strict=True):
-        for offset, others in taken.items():
-            if not any((np.abs(point - other) <= label_size).all() for other in others):
-                others.append(point)
-                label = axes.annotate(
-                    name, tuple(point), (0, offset), textcoords="offset points", ha="center", fontsize=7.5
-                )
-                label.set_in_layout(False)
-                break

@@ -4,15 +4,19 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from taptone.dsp.errors import TaptoneError
 from taptone.presets.lessons.library import Lesson, lesson_files, load_lesson
+from taptone.ui import theme
 from taptone.ui.study.questions import keyed_button
 from taptone.ui.widgets.basics import GAP, STRETCH, Card, Text, button, column, row, scrolling
 from taptone.ui.workspace import Workspace
 
 COLUMNS = 2
+SMALLEST_QUESTION_PX = 17
+WIDTH_PER_QUESTION_PX = 66
 
 
 class LessonsPage(QWidget):
@@ -71,6 +75,12 @@ class LessonBanner(Card):
         end = keyed_button(self, "End", "Shift+F9", self.ended.emit, "quiet")
         words = column(self.place, self.question, self.answer, spacing=2)
         self.body.addLayout(row((words, 1), self.back, self.play, self.forward, end))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """On a projector, the words grow with the window."""
+        size_px = max(SMALLEST_QUESTION_PX, self.width() // WIDTH_PER_QUESTION_PX)
+        self.question.setFont(theme.font(size_px, bold=True))
+        self.answer.setFont(theme.font(round(0.85 * size_px)))
 
     def go_to(self, index: int) -> None:
         self.index, step = index, self.lesson.steps[index]

@@ -60,7 +60,7 @@ class Runner(QWidget):
         self._bar, self._count = QProgressBar(), Text(role="muted")
         header = row(
             Text(f"Participant {session.code}", "title"),
-            (self._bar, 1),
+            (self._bar, 1) if len(session.plan) > 1 else STRETCH,
             self._count,
             keyed_button(self, "Pause", "P", self.pause),
             keyed_button(self, "Leave", "Ctrl+W", self.closed.emit),

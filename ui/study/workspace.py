@@ -77,7 +77,7 @@ class StudyWorkspace(Workspace):
             except (TaptoneError, OSError) as error:
                 self.notify(explain(error), "error")
                 return
-            self.projector.stepped_out.connect(self._leave_projector)
+            self.projector.stepped_out.connect(self._show_pages)
             self.projector.ended.connect(self.end_class)
             self._stack.addWidget(self.projector)
             self.shell.setWindowTitle(f"{self._title} · hosting {self.projector.host.url}")
@@ -99,7 +99,7 @@ class StudyWorkspace(Workspace):
         self._stack.removeWidget(projector)
         projector.deleteLater()
         self.shell.setWindowTitle(self._title)
-        self._leave_projector()
+        self._show_pages()
 
     def refresh(self) -> None:
         if self.projector and self.projector.isVisible():
@@ -155,7 +155,7 @@ class StudyWorkspace(Workspace):
         self._cancel_preparing()
         self._end_runner()
         if self._stack.currentWidget() is self.projector:
-            self._leave_projector()
+            self._show_pages()
 
     def shut_down(self) -> None:
         if self.projector:
@@ -185,14 +185,13 @@ class StudyWorkspace(Workspace):
             return
         runner, self.runner = self.runner, None
         runner.pause()
-        self._stack.setCurrentWidget(self.pages)
+        self._show_pages()
         self._stack.removeWidget(runner)
         runner.deleteLater()
-        self._booth.leave()
-        self.studies.refresh()
 
-    def _leave_projector(self) -> None:
+    def _show_pages(self) -> None:
         self._stack.setCurrentWidget(self.pages)
+        self.shell.setFocus()
         self._booth.leave()
         self.studies.refresh()
         self.class_page.refresh()
