@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from PySide6.QtCore import QObject, Signal
 
@@ -19,6 +19,8 @@ SPAN_S = 8.0
 LAG_S = 0.06  # Analysis arrives in bursts; staying this far behind it, there is always something to draw.
 CATCH_UP = 0.08  # The share of the clock's error that each frame makes good.
 JUMP_S = 0.5
+
+Listening = Literal["nothing yet", "microphone", "pads"]
 
 
 def as_heard(strike: HeardStrike) -> Impact:
@@ -38,6 +40,7 @@ class Attention(QObject):
         self.strikes: list[HeardStrike] = []
         self.strike: HeardStrike | None = None
         self.hidden = view.hide_answer
+        self.listening: Listening = "nothing yet"
         self._ticked_s = time.monotonic()
         self.category: Verdict | None = None
         self._clip: int | None = None
@@ -48,8 +51,9 @@ class Attention(QObject):
 
     def advance(self) -> None:
         """Move on by one frame."""
-        changed = self.hidden != self.view.hide_answer
-        self.hidden = self.view.hide_answer
+        before = self.hidden, self.listening
+        self.hidden, self.listening = self.view.hide_answer, self._listening_now()
+        changed = before != (self.hidden, self.listening)
         if not self.view.freeze:
             self._advance_clock()
             self.category = self.instrument.history.category
@@ -91,6 +95,12 @@ class Attention(QObject):
     def index(self) -> int:
         """Where the selected strike is among `strikes`."""
         return next(index for index, strike in enumerate(self.strikes) if strike is self.strike)
+
+    def _listening_now(self) -> Listening:
+        engine = self.instrument.engine
+        if not self.instrument.history.now_s:
+            return "nothing yet"
+        return "microphone" if engine.source == "mic" and engine.stream and engine.stream.input else "pads"
 
     def _advance_clock(self) -> None:
         """Scroll at the pace of the wall clock, which is smooth, and lean towards the audio's."""

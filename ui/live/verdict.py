@@ -14,7 +14,15 @@ from taptone.ui.widgets.basics import GAP, Line, Text, column, row
 
 MOST_BARS = 4
 MOST_CUES = 3
-INVITATION = ("Tap something near the microphone,", "or press 1, 2 or 3 for a built-in strike.")
+INVITATIONS = {
+    "nothing yet": ("Starting…", "The very first start compiles the sound", "code, which can take a minute."),
+    "microphone": (
+        "Ready",
+        "Tap something near the microphone,",
+        "or press 1, 2 or 3 for a built-in strike.",
+    ),
+    "pads": ("Ready", "Press 1, 2 or 3 for a built-in strike,", "or Ctrl+I to use a microphone."),
+}
 QUESTION = ("What is it made of?", "H shows the answer.")
 
 
@@ -35,7 +43,8 @@ def answer_for(attention: Attention) -> Answer:
     strike = attention.strike
     blank = dict.fromkeys(attention.instrument.model.labels[:MOST_BARS], 0.0)
     if strike is None:
-        return Answer("Ready", INVITATION, blank)
+        title, *advice = INVITATIONS[attention.listening]
+        return Answer(title, tuple(advice), blank)
     impact, room = as_heard(strike), room_title(strike.room_name if strike.room else None)
     if attention.hidden:
         return Answer(HIDDEN, QUESTION, blank, "text", setting=room)

@@ -141,9 +141,9 @@ class CorrectPage(Page):
         if self.fitted is not None:
             curves["predicted"] = (self.fitted.applied_to(measured), "accent")
         if self.measured_again is not None:
-            curves["measured again"] = (self.measured_again, "good")
+            curves["measured again"] = (self.measured_again, "text")
         self.plot.band(band_hz, -40, 40, "faint")
-        draw_curve(self.plot, target, "text", "Target", width=1, dashed=True)
+        draw_curve(self.plot, target, "muted", "Target", width=1, dashed=True)
         for name, (curve, colour) in curves.items():
             offset_db = target.at(1000) - fitting.levelled_target(curve, target).at(1000)
             draw_curve(self.plot, curve.shifted(offset_db), colour, name.capitalize(), width=1.5)

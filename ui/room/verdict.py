@@ -34,6 +34,7 @@ FIRST_STEPS = (
     "set the loudspeaker to a comfortable level, and press Measure. A short chirp checks the level, "
     "then a sweep rises for five seconds. Esc stops it at once."
 )
+RECOGNITION_WIDTH_PX = 380
 EXAMPLE_ROOM = "living-room"
 
 
@@ -45,6 +46,7 @@ class VerdictPage(Page):
         self.advice = Text(wrap=True)
         self.plot = reverberation_plot()
         self.recognition = Table(RECOGNITION_HEADER)
+        self.recognition.setMinimumWidth(RECOGNITION_WIDTH_PX)
         self.recognition.setFixedHeight(4 * ROW_HEIGHT + 8)
 
         summary = Card("", row((column(self.headline, self.target, spacing=2), 1), self.time))

@@ -55,11 +55,11 @@ class Header(QWidget):
 
     def _name_source(self) -> None:
         engine = self._shell.instrument.engine
-        has_input = engine.stream is not None and engine.stream.input is not None
+        may_have_input = engine.stream is None or engine.stream.input is not None
         if engine.source == "file" and engine.file is not None:
             name = "A file" if self._shell.view.hide_answer else Path(engine.file).name
         else:
-            name = "Microphone" if engine.source == "mic" and has_input else "Pads only"
+            name = "Microphone" if engine.source == "mic" and may_have_input else "Pads only"
         self.source.setText(literal(elided(self.source, name, self.source.width() - 36)))
 
     def _fill_sources(self, menu: QMenu) -> None:

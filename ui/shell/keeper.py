@@ -1,9 +1,11 @@
 """Saves the last state now and then, so that it survives a crash as well as a quit."""
 
+import sys
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 
+from taptone.dsp.errors import TaptoneError, explain
 from taptone.ui import theme
 from taptone.ui.shell.memory import LastState, SavedDevices
 from taptone.ui.tasks import Task
@@ -27,7 +29,10 @@ class Keeper:
         self._timer.stop()
         if self._saving is not None:
             self._saving.worker.join()
-        self._shell.memory.save(self._state())
+        try:
+            self._shell.memory.save(self._state())
+        except (TaptoneError, OSError) as error:  # The window has gone, and its messages with it.
+            print(f"The window's last state was not saved. {explain(error)}", file=sys.stderr)
 
     def _save_behind(self) -> None:
         state, memory = self._state(), self._shell.memory

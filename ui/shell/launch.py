@@ -1,6 +1,7 @@
 """Running the window as a program: the Qt application, signals, faults and screenshots."""
 
 import gc
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -13,9 +14,11 @@ from PySide6.QtWidgets import QApplication
 
 from taptone.dsp.errors import TaptoneError
 from taptone.ui.shell.options import Options
-from taptone.ui.shell.window import Shell
+from taptone.ui.shell.window import SMALLEST_SIZE, Shell
 from taptone.ui.tasks import describe_failure
 
+TITLE_BAR_HEIGHT = 30
+SCALE_STEP = 0.25
 SWITCH_INTERVAL_S = 0.001  # How long a frame may wait for a busy thread to hand over the interpreter.
 COLLECT_INTERVAL_MS = 1000
 PASSES_BETWEEN_FULL = 30
@@ -24,7 +27,7 @@ IMPORT_BURST = 10_000  # More new objects than this between two collections mean
 
 def run_window(options: Options, screenshot: Path | None = None, seconds: float | None = None) -> None:
     """Show the window until it is closed, or for `seconds` from when it is ready."""
-    application = QApplication.instance() or QApplication(["taptone"])
+    application = QApplication.instance() or start_qt(fit_screen=options.size is None)
     shell = Shell(options)
     failures: list[str] = []
 
@@ -50,6 +53,21 @@ def run_window(options: Options, screenshot: Path | None = None, seconds: float 
         application.exec()
     if failures:
         raise TaptoneError(failures[0])
+
+
+def start_qt(fit_screen: bool) -> QApplication:
+    """On a screen that is magnified so much that the window would overhang it, magnify less."""
+    application = QApplication(["taptone"])
+    screen = application.primaryScreen()
+    room, scale = screen.availableSize(), screen.devicePixelRatio()
+    share = min(room.width() / SMALLEST_SIZE[0], room.height() / (SMALLEST_SIZE[1] + TITLE_BAR_HEIGHT))
+    fitting = max(1.0, scale * share // SCALE_STEP * SCALE_STEP)
+    if not fit_screen or fitting >= scale:
+        return application
+    asked = float(os.environ.get("QT_SCALE_FACTOR") or 1)
+    os.environ["QT_SCALE_FACTOR"] = str(asked * fitting / scale)  # Qt reads this only as it starts.
+    application.shutdown()
+    return QApplication(["taptone"])
 
 
 def _call_when_warm(shell: Shell, seconds: float, finish: Callable[[], None]) -> None:

@@ -19,11 +19,12 @@ Span = tuple[float, float]
 Quantity = tuple[str, str]
 
 AXIS_TEXT_PX = 11
+LEGEND_STYLE = {"offset": (-8, 1), "labelTextSize": "9pt", "verSpacing": -5}
 MOST_SMOOTHED_POINTS = 600  # Antialiasing a longer wide line costs more than a frame.
 
 
 def pen(colour: str, width: float = 1, dashed: bool = False) -> QPen:
-    """An opaque pen whose width is in pixels however the plot is scaled."""
+    """An opaque pen whose width is in device pixels however the plot is scaled."""
     result = QPen(theme.colour(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
     result.setCosmetic(True)
     return result
@@ -72,7 +73,7 @@ class Plot(pg.PlotWidget, Exportable):  # type: ignore[misc]
         self.empty = empty
         self._log_x, self._log_y = log_x, log_y
         self._stylers: list[Callable[[], object]] = []
-        self._legend = self.plotItem.addLegend(offset=(-8, 4), labelTextSize="9pt") if legend else None
+        self._legend = self.plotItem.addLegend(**LEGEND_STYLE) if legend else None
         self.setMinimumSize(160, 100)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plotItem.setLogMode(log_x, log_y)
@@ -118,7 +119,7 @@ class Plot(pg.PlotWidget, Exportable):  # type: ignore[misc]
         """A curve, broken wherever a value is NaN."""
         smooth = 0 < np.size(x) <= MOST_SMOOTHED_POINTS
         item = pg.PlotDataItem(_floats(x), _floats(y), name=_escape(name), connect="finite", antialias=smooth)
-        return self._add(item, lambda: item.setPen(pen(colour, width, dashed)))
+        return self._add(item, lambda: item.setPen(pen(colour, width * self.devicePixelRatio(), dashed)))
 
     def points(
         self,
@@ -168,7 +169,7 @@ class Plot(pg.PlotWidget, Exportable):  # type: ignore[misc]
         item = pg.TextItem(text, anchor=anchor)
         item.setFont(theme.font(AXIS_TEXT_PX + 1))
         item.setPos(float(self._x(x)), float(self._y(y)))
-        return self._add(item, lambda: item.setColor(theme.colour(colour)))
+        return self._add(item, lambda: item.setColor(theme.text_colour(colour)))
 
     def image(self, values: ArrayLike, x: Span, y: Span, levels: Span) -> pg.ImageItem:
         """A heat map of values[x, y], whose cells are evenly spaced as the axes show them."""

@@ -29,7 +29,7 @@ GLASS_HZ = 2093  # The built-in glass is tuned to C7.
 def struck(shared_window):  # noqa: F811
     """Live, frozen after wood and then glass were struck in a classroom."""
     live = shared_window.workspace
-    assert live.verdict.label.full_text == "Ready"
+    run_until(lambda: live.verdict.label.full_text == "Ready")
     assert not drawn_in(live.verdict.bars, "glass").any()
     live.instrument.engine.set_room("classroom").result()
     run_for(0.3)

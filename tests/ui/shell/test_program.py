@@ -37,6 +37,15 @@ def test_the_demo_shows_a_verdict_in_a_room_with_no_display(qapp, tmp_path, home
     assert not (home / "window.json").exists()
 
 
+@pytest.mark.parametrize(("asked", "used"), [("1", 1.0), ("2", 1.25)])
+def test_a_screen_is_magnified_no_more_than_lets_the_window_fit(tmp_path, asked, used):
+    (tmp_path / "screen.json").write_text('{"screens": [{"width": 1280, "height": 720}]}')
+    settings = {"QT_QPA_PLATFORM": "offscreen:configfile=screen.json", "QT_SCALE_FACTOR": asked}
+    code = "from taptone.ui.shell.launch import start_qt; print(start_qt(True).devicePixelRatio())"
+    printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | settings, cwd=tmp_path)
+    assert float(printed) == used
+
+
 def has_audio_process(process):
     with contextlib.suppress(psutil.NoSuchProcess):
         return any("audio_process" in " ".join(child.cmdline()) for child in process.children())

@@ -19,6 +19,7 @@ from support.window import clipped, finish_work, press, run_for, run_until, shar
 from taptone.dsp.audio import Sound
 from taptone.dsp.files.sounds import write_sound
 from taptone.presets.rooms.library import list_rooms
+from taptone.ui.shell.keeper import Keeper
 from taptone.ui.shell.options import WORKSPACES
 from taptone.ui.shell.window import SMALLEST_SIZE
 
@@ -98,6 +99,15 @@ def test_scenes_are_stepped_through_and_the_present_state_is_saved_as_one(shell,
     press(shell, "H")
 
 
+def test_a_folder_that_cannot_be_written_gets_one_line_on_quitting(shell, monkeypatch, tmp_path, capsys):
+    (tmp_path / "file").touch()
+    monkeypatch.setattr(shell.memory, "path", tmp_path / "file" / "window.json")
+    monkeypatch.setattr(shell.memory, "writable", True)
+    Keeper(shell).save_now()
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("The window's last state was not saved.")
+
+
 def test_long_work_shows_its_progress_and_can_be_cancelled(shell):
     def work(progress):
         while True:
@@ -133,6 +143,13 @@ def test_tab_reaches_every_control_and_no_key_has_two_jobs(shell):
         assert [each for each in controls if not each.focusPolicy() & Qt.FocusPolicy.TabFocus] == [], page
         keys = Counter(action.shortcut().toString() for action in shell.actions() + shell.workspace.actions())
         assert [key for key, count in keys.items() if key and count > 1] == [], page
+
+
+def test_arrow_keys_move_along_a_row_of_tabs(shell, qtbot):
+    first = shell.header.tabs.buttons["live"]
+    first.setFocus()
+    qtbot.keyClick(first, Qt.Key.Key_Right)
+    assert shell.view.workspace == "lab"
 
 
 @pytest.mark.parametrize("key", ["F1", "Ctrl+D", "Ctrl+Shift+D", "Ctrl+Shift+E"])
