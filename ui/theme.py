@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -136,7 +136,7 @@ def apply(name: str) -> None:
     sheet = Template((FOLDER / "style.qss").read_text(encoding="utf-8"))
     application.setStyleSheet("")  # Qt restyles several times faster from nothing than from another sheet.
     application.setStyleSheet(sheet.substitute(THEMES[name], icons=(FOLDER / "icons").as_posix()))
-    QTimer.singleShot(0, current(), current().changed.emit)  # Keys and clicks get a turn in between.
+    current().changed.emit()
 
 
 def _palette() -> QPalette:
