@@ -8,12 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from taptone.dsp.audio import Floats
-from taptone.dsp.learning.network import Network, Weights, softmax, standardise
+from taptone.dsp.learning.network import Network, Weights, standardise
 
 Rows = NDArray[np.floating[Any]]
 Classes = NDArray[np.integer[Any]]
-
-TEMPERATURES = np.geomspace(0.25, 16.0, 241)
 
 
 def fit_logistic(
@@ -84,16 +82,6 @@ def fit_regression(
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         fitted.fit(standardise(inputs, mean, scale), targets)
     return _network(mean, scale, fitted.coefs_, fitted.intercepts_)
-
-
-def fit_temperature(logits: Rows, classes: Classes, weights: Floats | None = None) -> float:
-    """Return the divisor that makes logits likeliest. They must come from sources not trained on."""
-    rows = np.arange(len(classes))
-    losses = [
-        np.average(-np.log(softmax(logits / temperature)[rows, classes] + 1e-12), weights=weights)
-        for temperature in TEMPERATURES
-    ]
-    return float(TEMPERATURES[np.argmin(losses)])
 
 
 def _mean_of_one(weights: Floats | None) -> Weights | None:

@@ -1,5 +1,6 @@
 """The tables of features that the material models are fitted to."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Self
@@ -53,20 +54,26 @@ class Examples:
     def where(self, chosen: NDArray[np.bool_]) -> Self:
         return type(self)(*(getattr(self, column.name)[chosen] for column in fields(self)))
 
+    def without(self, source: str | None) -> Self:
+        return self if source is None else self.where(self.sources != source)
+
     def __add__(self, other: Self) -> Self:
         names = [column.name for column in fields(self)]
         return type(self)(*(np.concatenate([getattr(self, name), getattr(other, name)]) for name in names))
 
 
 def recorded_examples(
-    clips: Sequence[Clip], sounds: Sequence[Mono], count: int, progress: Progress
+    clips: Sequence[Clip], recordings: Sequence[Recording], count: int, progress: Progress
 ) -> Examples:
-    """Stage recorded strikes, drawing every object of a material equally often."""
+    """Stage recorded strikes, drawing each material equally often, and a source by the root of its objects."""
     draw = Augmenter(1)
     labels = [clip.label if clip.label in MATERIALS else OTHER_MATERIAL for clip in clips]
+    objects = Counter((clip.label, clip.source) for clip in {clip.group: clip for clip in clips}.values())
     shares = balanced_weights(labels, [clip.group for clip in clips])
+    shares /= np.sqrt([max(objects[clip.label, clip.source], 1) for clip in clips])
+    shares /= [shares[np.array(labels) == label].sum() for label in labels]
     shares[np.array(labels) == OTHER_MATERIAL] /= 3  # Only the gate learns from them.
-    strikes = [np.concatenate([each.before[-RUN_UP:], each.samples]) for each in map(Recording.of, sounds)]
+    strikes = [np.concatenate([each.before[-RUN_UP:], each.samples]) for each in recordings]
 
     def strike() -> tuple[Mono, str, str]:
         index = draw.random.choice(len(clips), p=shares / shares.sum())
@@ -89,9 +96,9 @@ def holds_no_strikes(clip: Clip) -> bool:
     return clip.label != "impact" and clip.fields.get("source_class", "").casefold() not in STRUCK_CLASSES
 
 
-def false_examples(clips: Sequence[Clip], sounds: Sequence[Mono], count: int, progress: Progress) -> Examples:
+def false_examples(clips: Sequence[Clip], count: int, progress: Progress) -> Examples:
     """Cut the onsets that are no strikes from `count` scenes: half recorded, and half synthetic."""
-    draw = Augmenter(3)
+    draw, sounds = Augmenter(3), [clip.load() for clip in clips]
     shares = balanced_weights([clip.label for clip in clips], [clip.group for clip in clips])
 
     def rows() -> Iterator[tuple[Features, Features, str, str, int]]:

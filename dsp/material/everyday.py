@@ -9,15 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from taptone.dsp.audio import ANALYSIS_RATE, Mono, from_db
-from taptone.dsp.learning.augmentation import Augmenter
+from taptone.dsp.learning.augmentation import RESPONSE_HZ, Augmenter, equalise
 from taptone.dsp.synthesis.modes import Modes
 from taptone.dsp.synthesis.render import render_modes
-from taptone.dsp.synthesis.shapes import SHAPES
+from taptone.dsp.synthesis.shapes import SHAPES, Series
 
 Range = tuple[float, float]
 
 TOP_HZ = 18_000.0
-MOST_PARTIALS = 130
+MOST_PARTIALS = 400
 
 
 @dataclass(frozen=True)
@@ -30,50 +30,68 @@ class Kind:
     loss_factor: Range
     support_loss_per_s: Range
     share: float = 1.0
+    coincidence_hz: Range | None = None  #: A thin panel radiates poorly below it.
 
 
 KINDS = {
     "wood": (
-        Kind("table, door or shelf", ("plate",), (60, 300), (0.02, 0.07), (10, 60), 1.5),
-        Kind("box or board", ("plate",), (150, 700), (0.012, 0.05), (5, 60), 1.5),
-        Kind("plank or stick", ("bar",), (150, 1200), (0.008, 0.04), (3, 60)),
-        Kind("block, spoon or bowl", ("bar", "plate", "vessel"), (500, 2200), (0.012, 0.05), (10, 80)),
+        Kind("table, door or shelf", ("plate", "shell"), (50, 300), (0.015, 0.07), (10, 60), 2.0),
+        Kind("box or board", ("plate", "shell"), (150, 700), (0.01, 0.05), (8, 60), 1.5),
+        Kind("plank or stick", ("bar",), (150, 1200), (0.008, 0.04), (5, 60)),
+        Kind("block, spoon or bowl", ("bar", "plate", "vessel"), (500, 2400), (0.008, 0.05), (10, 80)),
     ),
     "metal": (
-        Kind("pan, lid or bowl", ("vessel", "plate"), (130, 900), (0.0001, 0.0015), (0.5, 15), 1.5),
-        Kind("sheet, locker or radiator", ("plate",), (40, 300), (0.0004, 0.004), (2, 30), 1.5),
-        Kind("can or tin", ("plate",), (200, 900), (0.0008, 0.006), (8, 50)),
-        Kind("pipe, rail or tool", ("bar",), (100, 1200), (0.0001, 0.0015), (1, 40)),
-        Kind("cutlery, bell or anvil", ("bar", "plate"), (600, 3000), (0.00005, 0.0006), (0.5, 12), 0.7),
+        Kind("pan, lid or bowl", ("vessel", "plate", "shell"), (130, 800), (0.0001, 0.002), (0.5, 20), 2.0),
+        Kind("sheet, locker or radiator", ("shell",), (40, 300), (0.0004, 0.005), (2, 25), 1.5),
+        Kind("can or tin", ("plate", "shell"), (150, 800), (0.0006, 0.005), (5, 40), 1.2),
+        Kind("pipe, rail or tool", ("bar", "shell"), (100, 1200), (0.0001, 0.0015), (1, 35), 1.5),
+        Kind("cutlery, bell or anvil", ("bar", "plate"), (500, 2500), (0.00005, 0.0008), (0.5, 25)),
+        Kind("door, bin or full can", ("shell",), (60, 600), (0.002, 0.009), (8, 45), 1.0, (3000, 12_000)),
+        Kind(
+            "keys, coin or held tool",
+            ("shell", "plate"),
+            (500, 2500),
+            (0.0002, 0.002),
+            (8, 60),
+            0.8,
+            (3000, 12_000),
+        ),
     ),
     "glass": (
-        Kind("wine glass or bowl", ("vessel",), (450, 1600), (0.0004, 0.002), (0.5, 6)),
-        Kind("tumbler or jar", ("vessel",), (900, 3200), (0.0008, 0.004), (2, 50), 2.0),
+        Kind("wine glass or bowl", ("vessel",), (450, 1600), (0.0004, 0.002), (0.5, 6), 1.2),
+        Kind("tumbler or jar", ("vessel",), (900, 3200), (0.0007, 0.004), (2, 50), 2.0),
         Kind("bottle", ("vessel", "plate"), (1600, 4500), (0.001, 0.006), (8, 80), 1.5),
-        Kind("pane or dish", ("plate",), (400, 2200), (0.002, 0.008), (10, 70), 0.4),
+        Kind("dish or vase", ("vessel", "plate"), (300, 1500), (0.001, 0.005), (3, 50), 0.4),
+        Kind("window pane", ("plate", "shell"), (60, 350), (0.004, 0.015), (12, 60), 0.5, (2000, 4000)),
     ),
 }
+
+
+def shell(aspect: float, random: np.random.Generator) -> Series:
+    """A thin body of no simple form, such as a tin or a door. Its modes are evenly dense, and very many."""
+    ratios = np.cumsum(np.append(1.0, random.rayleigh(0.6 / aspect, MOST_PARTIALS)))
+    ratios *= ratios ** (np.arange(len(ratios)) / len(ratios) * random.uniform(0.0, 0.25))
+    return ratios, ratios ** random.uniform(-0.5, 0.1) * random.standard_normal(len(ratios))
 
 
 def everyday_strike(material: str, draw: Augmenter, duration_s: float) -> Mono:
     """Return one strike on a random object of a material."""
     shares = np.array([kind.share for kind in KINDS[material]])
     kind = KINDS[material][draw.random.choice(len(shares), p=shares / shares.sum())]
-    corner_hz = max(draw.between(1200, 14_000), kind.pitch_hz[0])
-    partials = _blow(_partials(kind, draw), corner_hz, draw)
-    parts = [partials]
-    if draw.chance(0.5):  # What it stands on, or the knuckle or stick, knocks too.
+    corner_hz = max(draw.between(700, 16_000), kind.pitch_hz[0])
+    parts = [_blow(_partials(kind, draw), corner_hz, draw)]
+    if draw.chance(0.6):  # What it stands on, or the knuckle or stick, knocks too.
         knock = _blow(_partials(KINDS["wood"][draw.random.integers(2)], draw), corner_hz, draw)
-        parts.append(knock.strongest(40).scaled(amplitude=from_db(draw.random.uniform(-25, 0))))
+        parts.append(knock.strongest(120).scaled(amplitude=from_db(draw.random.uniform(-20, 12))))
     strike = render_modes(Modes.together(parts), duration_s=duration_s).samples[:, 0]
     strike /= np.abs(strike).max()
-    _add_click(strike, draw)
-    return _with_bounces(strike, draw) if draw.chance(0.15) else strike
+    _add_click(strike, corner_hz, draw)
+    return _with_bounces(strike, draw) if draw.chance(0.25) else strike
 
 
 def _partials(kind: Kind, draw: Augmenter) -> Modes:
     random = draw.random
-    shape = SHAPES[kind.shapes[random.integers(len(kind.shapes))]]
+    shape = {**SHAPES, "shell": shell}[kind.shapes[random.integers(len(kind.shapes))]]
     ratios, amplitudes = shape(draw.between(1.0, 3.0), random)
     frequencies_hz = draw.between(*kind.pitch_hz) * ratios ** random.uniform(0.85, 1.05)
     material_loss = np.pi * frequencies_hz * draw.between(*kind.loss_factor)
@@ -81,6 +99,8 @@ def _partials(kind: Kind, draw: Augmenter) -> Modes:
     support_loss = draw.between(*kind.support_loss_per_s) * random.lognormal(0.0, 0.6, len(ratios))
     rates = material_loss * random.lognormal(0.0, 0.3, len(ratios)) + support_loss
     amplitudes = amplitudes * random.lognormal(0.0, random.uniform(0.2, 0.9), len(ratios))
+    if kind.coincidence_hz:
+        amplitudes *= np.minimum(frequencies_hz / draw.between(*kind.coincidence_hz), 1.0) ** 0.5
     return Modes(frequencies_hz, rates, amplitudes).select(frequencies_hz < TOP_HZ)
 
 
@@ -93,15 +113,16 @@ def _blow(partials: Modes, corner_hz: float, draw: Augmenter) -> Modes:
     return shaped.scaled(amplitude=1 / float(np.linalg.norm(shaped.amplitudes)))
 
 
-def _add_click(strike: Mono, draw: Augmenter) -> None:
+def _add_click(strike: Mono, corner_hz: float, draw: Augmenter) -> None:
     times_s = np.arange(min(len(strike), ANALYSIS_RATE // 10), dtype=np.float32) / ANALYSIS_RATE
-    envelope = from_db(draw.random.uniform(-35, -5)) * np.exp(-draw.between(80, 1500) * times_s)
-    strike[: len(times_s)] += envelope * draw.hiss(len(times_s))
+    envelope = from_db(draw.random.uniform(-30, 3)) * np.exp(-draw.between(70, 1500) * times_s)
+    gains_db = draw.microphone_db() - 10 * np.log10(1 + (RESPONSE_HZ / corner_hz) ** 3)
+    strike[: len(times_s)] += equalise(envelope * draw.hiss(len(times_s)), gains_db)
 
 
 def _with_bounces(strike: Mono, draw: Augmenter) -> Mono:
     bounced = strike.copy()
-    gap_s, time_s, gain = draw.between(0.005, 0.12), 0.0, 1.0
+    gap_s, time_s, gain = draw.between(0.002, 0.1), 0.0, 1.0
     for _ in range(draw.random.integers(1, 5)):
         time_s, gap_s, gain = time_s + gap_s, gap_s * draw.between(0.5, 0.9), gain * draw.between(0.2, 0.7)
         delay = round(time_s * ANALYSIS_RATE)

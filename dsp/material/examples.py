@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from taptone.dsp.audio import ANALYSIS_RATE, Mono, from_db
-from taptone.dsp.learning.augmentation import Augmenter, convolve, equalise
+from taptone.dsp.learning.augmentation import RESPONSE_HZ, Augmenter, convolve, equalise
 from taptone.dsp.material.adaptation import RoomEstimate
 from taptone.dsp.material.everyday import everyday_strike
 from taptone.dsp.material.features import HEARD_LENGTH
@@ -15,9 +15,9 @@ from taptone.dsp.strikes.cutting import EARLY_LENGTH, SHORTEST_GAP, StrikeCutter
 from taptone.dsp.strikes.recording import LEAD, Recording
 from taptone.dsp.verdict import MATERIALS
 
-SETTING_COUNT = 400
+SETTING_COUNT = 600
 #: Of every ten settings, this many have no room.
-DRY_IN_TEN = 4
+DRY_IN_TEN = 3
 STRIKE_LENGTH = HEARD_LENGTH + LEAD
 #: A detected onset belongs to the strike if it is this many samples early or late at most.
 ONSET_TOLERANCE = (600, 4800)
@@ -37,7 +37,8 @@ def setting(number: int) -> Setting:
     draw = Augmenter(number)
     if number % 10 < DRY_IN_TEN:
         return Setting(np.ones(1, np.float32), RoomEstimate())
-    response = equalise(draw.room(), draw.microphone_db() * draw.random.random())
+    dullness_db = draw.random.uniform(0.0, 3.0) * np.log2(np.hypot(1.0, RESPONSE_HZ / 1500))
+    response = equalise(draw.room(), draw.microphone_db() * draw.random.random() - dullness_db)
     return Setting(response[:RESPONSE_LENGTH], RoomEstimate.of_response(response))
 
 
@@ -56,6 +57,8 @@ def synthetic(material: str, draw: Augmenter) -> Mono:
 def staged(strike: Mono, place: Setting, draw: Augmenter) -> Recording | None:
     """Return a strike as the listener would cut it from a random scene, or None if it would miss it."""
     scene, onset = _after_another(strike, draw) if draw.chance(0.2) else (np.pad(strike, (LEAD, 0)), LEAD)
+    if draw.chance(0.15):
+        _end_early(scene[onset:], draw)
     if len(place.response) > 1:
         scene = convolve(scene, place.response)
     if draw.chance(0.8):
@@ -70,6 +73,14 @@ def staged(strike: Mono, place: Setting, draw: Augmenter) -> Recording | None:
         (start for start in starts if -ONSET_TOLERANCE[0] <= start - onset <= ONSET_TOLERANCE[1]), None
     )
     return None if start is None else Recording.at(scene, start, start + HEARD_LENGTH)
+
+
+def _end_early(strike: Mono, draw: Augmenter) -> None:
+    """Fade or cut a strike in place, as a hand or the end of a short file does."""
+    end = round(draw.between(0.08, 0.5) * ANALYSIS_RATE)
+    fade = round(end * draw.between(0.01, 0.9))
+    strike[end - fade : end] *= np.linspace(1, 0, fade, dtype=np.float32)
+    strike[end:] = 0
 
 
 def _after_another(strike: Mono, draw: Augmenter) -> tuple[Mono, int]:

@@ -4,22 +4,50 @@ from functools import lru_cache
 
 import numpy as np
 
-from taptone.dsp.audio import power_to_db
-from taptone.dsp.material.features import Features
+from taptone.dsp.audio import Floats, power_to_db
+from taptone.dsp.material.features import EARLY_SPANS, Features, Measurements, ripple
+from taptone.dsp.material.partials import lasting_power
+from taptone.dsp.strikes.cutting import EARLY_LENGTH
 from taptone.dsp.strikes.modes import BIN_HZ
-from taptone.dsp.strikes.recording import Recording
-from taptone.dsp.strikes.spectra import HIGHEST_HZ, band_sums
+from taptone.dsp.strikes.recording import SPECTRUM_FRAME, Recording
+from taptone.dsp.strikes.spectra import HIGHEST_HZ, Power, band_sums
 
 #: Bands of a 96th of an octave, or single bins where those are wider.
 EDGES = np.unique(np.geomspace(80 / BIN_HZ, HIGHEST_HZ / BIN_HZ, 734).astype(np.int64))
-#: Strikes whose fingerprints' product is above this are taken to be on one object.
-SAME_OBJECT = 0.7
+#: Root-mean-square differences of this size in fading and in colour each add 1 to the squared distance.
+FADING_UNIT_DB, COLOUR_UNIT_DB = 16.0, 21.0
+#: Strikes that are at least this alike are taken to be on one object.
+SAME_OBJECT = 0.33
 
 
 @lru_cache(maxsize=4)
 def fingerprint(recording: Recording) -> Features:
-    """Return a unit vector, from the first 150 ms. The product of two is their likeness, up to 1."""
-    power = band_sums(recording.spectrum, EDGES)
-    levels_db = power_to_db(power / (power.max() + 1e-20) + 1e-5)
-    levels_db -= levels_db.mean()
-    return np.asarray(levels_db / (np.linalg.norm(levels_db) + 1e-9), np.float32)
+    """Return a point for the first 150 ms of a strike. Those of one object lie close together."""
+    early = recording.shortened(EARLY_LENGTH)
+    heard = Measurements(early)
+    opening, lasting = _bands(early.spectrum), _bands(lasting_power(early, SPECTRUM_FRAME, EARLY_LENGTH))
+    shapes = (opening**0.25, lasting**0.25, ripple(np.log(lasting + 1e-5), 61))
+    fading_db, colour_db = heard.fading_db[:EARLY_SPANS].clip(-30).ravel(), power_to_db(heard.colour + 1e-4)
+    return np.concatenate(
+        [
+            *(_direction(shape) / np.sqrt(len(shapes)) for shape in shapes),
+            fading_db / (FADING_UNIT_DB * np.sqrt(len(fading_db))),
+            colour_db / (COLOUR_UNIT_DB * np.sqrt(len(colour_db))),
+        ],
+        dtype=np.float32,
+    )
+
+
+def likeness(first: Features, second: Features) -> Floats:
+    """Return 1 for equal fingerprints, falling towards 0 as they part. Either may hold one in each row."""
+    return np.asarray(np.exp(-np.square(first - second).sum(axis=-1, dtype=np.float64)))
+
+
+def _bands(power: Power) -> Floats:
+    means = band_sums(power, EDGES) / np.diff(EDGES)
+    return np.asarray(means / (means.max() + 1e-20))
+
+
+def _direction(values: Floats) -> Floats:
+    centred = values - values.mean()
+    return np.asarray(centred / (np.linalg.norm(centred) + 1e-9))

@@ -10,7 +10,7 @@ from taptone.dsp.descriptors.declaration import Readings
 from taptone.dsp.material.adaptation import RoomEstimate, RoomTracker
 from taptone.dsp.material.classifiers import Earlier
 from taptone.dsp.material.features import Features
-from taptone.dsp.material.fingerprint import SAME_OBJECT, fingerprint
+from taptone.dsp.material.fingerprint import SAME_OBJECT, fingerprint, likeness
 from taptone.dsp.material.model import MaterialModel, Position
 from taptone.dsp.rooms.conditioning import find_onset
 from taptone.dsp.strikes.cutting import FULL_LENGTH, Cut, StrikeCutter, closing_silence
@@ -101,7 +101,7 @@ class _Tap:
             return None
         impact, its_fingerprint, its_model = self.last
         recent = its_model is model and time_s - impact.time_s <= POOLING_GAP_S
-        same_object = recent and its_fingerprint @ fingerprint(recording) >= SAME_OBJECT
+        same_object = recent and likeness(its_fingerprint, fingerprint(recording)) >= SAME_OBJECT
         return Earlier(impact.material, impact.pooled) if same_object else None
 
 

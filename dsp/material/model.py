@@ -8,7 +8,7 @@ from taptone.dsp.errors import TaptoneError
 from taptone.dsp.learning.network import Network
 from taptone.dsp.material.adaptation import RoomEstimate
 from taptone.dsp.material.classifiers import Classifier, Earlier
-from taptone.dsp.material.fingerprint import SAME_OBJECT, fingerprint
+from taptone.dsp.material.fingerprint import SAME_OBJECT, fingerprint, likeness
 from taptone.dsp.material.gate import gate_features
 from taptone.dsp.material.teaching import TaughtSet
 from taptone.dsp.strikes.recording import Recording
@@ -80,6 +80,6 @@ class MaterialModel:
     def _corrected_label(self, recording: Recording) -> str | None:
         """Return the label of the latest correction that was made on this object."""
         for tap in reversed(self.corrections.taps):
-            if tap.name in self.labels and tap.fingerprint @ fingerprint(recording) >= SAME_OBJECT:
+            if tap.name in self.labels and likeness(tap.fingerprint, fingerprint(recording)) >= SAME_OBJECT:
                 return tap.name
         return None

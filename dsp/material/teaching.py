@@ -1,5 +1,6 @@
 """Learning the user's own objects from a few taps on each."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,22 +8,24 @@ from typing import Self
 
 import numpy as np
 
-from taptone.dsp.audio import Floats
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.learning.network import softmax
 from taptone.dsp.material.adaptation import RoomEstimate
 from taptone.dsp.material.classifiers import Earlier
 from taptone.dsp.material.features import Features
-from taptone.dsp.material.fingerprint import SAME_OBJECT, fingerprint
+from taptone.dsp.material.fingerprint import SAME_OBJECT, fingerprint, likeness
 from taptone.dsp.strikes.recording import Recording
 from taptone.dsp.verdict import UNSURE, Verdict
 
 TAPS_PER_OBJECT = 3
 MOST_TAPS = 2000
 LONGEST_NAME = 100
-#: A lead in likeness of this much makes one object e times as probable as another.
-LIKENESS_SCALE = 0.03
+#: An object's probability goes with its likeness to this power.
+SHARPNESS = 15.0
 SURE = 0.6
+#: A strike is familiar if it is this like an object whose taps were all equal. The more they differed, the
+#: less is asked, down to the second figure.
+FAMILIAR, BARELY_FAMILIAR = 0.43, 0.2
 
 
 @dataclass(frozen=True)
@@ -88,12 +91,12 @@ class TaughtSet:
         self, recording: Recording, room: RoomEstimate | None = None, earlier: Earlier | None = None
     ) -> Verdict:
         """Name the object, or say "unsure" of one that was not taught or is too like two that were."""
-        likeness = self._likeness(fingerprint(recording), np.ones(len(self.taps), bool))
-        probabilities = dict(zip(self.names, softmax(likeness / LIKENESS_SCALE).tolist(), strict=True))
-        ranked = np.argsort(-likeness)
+        alike = likeness(self._centres, fingerprint(recording))
+        probabilities = dict(zip(self.names, softmax(SHARPNESS * np.log(alike)).tolist(), strict=True))
+        ranked = np.argsort(-alike)
         best = self.names[ranked[0]]
-        familiar = likeness[ranked[0]] >= SAME_OBJECT
-        cues = [f"{max(likeness[rank], 0):.0%} like {self.names[rank]}" for rank in ranked[:2]]
+        familiar = alike[ranked[0]] >= self._least_likeness(best)
+        cues = [f"{alike[rank]:.0%} like {self.names[rank]}" for rank in ranked[:2]]
         if not familiar:
             cues.insert(0, "unlike anything taught")
         return Verdict(
@@ -102,10 +105,14 @@ class TaughtSet:
 
     def cross_validate(self) -> TeachingReport:
         outcomes: Counter[tuple[str, str]] = Counter()
-        for index, tap in enumerate(self.taps):
-            if self.counts[tap.name] > 1:
-                likeness = self._likeness(tap.fingerprint, np.arange(len(self.taps)) != index)
-                outcomes[tap.name, self.names[likeness.argmax()]] += 1
+        for tap in self.taps:
+            own, count = self.names.index(tap.name), self.counts[tap.name]
+            if count > 1:
+                alike = likeness(self._centres, tap.fingerprint)
+                alike[own] = likeness(
+                    (count * self._centres[own] - tap.fingerprint) / (count - 1), tap.fingerprint
+                )
+                outcomes[tap.name, self.names[alike.argmax()]] += 1
         recalls = [outcomes[name, name] / count for name, count in self.counts.items() if count > 1]
         confusions = [
             (name, heard, count) for (name, heard), count in outcomes.most_common() if name != heard
@@ -114,19 +121,22 @@ class TaughtSet:
             float(np.mean(recalls)) if recalls and len(self.names) > 1 else None, confusions
         )
 
-    @cached_property
-    def _fingerprints(self) -> Features:
-        return np.array([tap.fingerprint for tap in self.taps])
+    def _least_likeness(self, name: str) -> float:
+        fingerprints = [tap.fingerprint for tap in self.taps if tap.name == name]
+        if len(fingerprints) == 1:
+            return SAME_OBJECT
+        variance = float(np.var(fingerprints, axis=0, ddof=1).sum())
+        return max(FAMILIAR * math.exp(-variance / 2), BARELY_FAMILIAR)
 
     @cached_property
-    def _membership(self) -> Floats:
-        return np.array([[tap.name == name for tap in self.taps] for name in self.names], float)
-
-    def _likeness(self, heard: Features, used: np.typing.NDArray[np.bool_]) -> Floats:
-        """Return a fingerprint's likeness to each object, going by the taps that are `used`."""
-        members = self._membership * used
-        centres = members @ self._fingerprints
-        return np.asarray(centres @ heard / (np.linalg.norm(centres, axis=1) + 1e-9))
+    def _centres(self) -> Features:
+        """Each object's mean fingerprint."""
+        return np.array(
+            [
+                np.mean([tap.fingerprint for tap in self.taps if tap.name == name], axis=0)
+                for name in self.names
+            ]
+        )
 
 
 def checked_name(name: str) -> str:

@@ -1,84 +1,142 @@
 """Fitting the material networks, the gate and the room estimator."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from taptone.dsp.audio import Floats, Mono
+from taptone.dsp.audio import Floats
+from taptone.dsp.errors import TaptoneError
 from taptone.dsp.learning.fitting import Classes, fit_discriminant, fit_perceptron, fit_regression
+from taptone.dsp.learning.manifest import Clip
 from taptone.dsp.learning.network import Network
 from taptone.dsp.learning.scoring import balanced_weights
 from taptone.dsp.material.adaptation import REMEMBERED_STRIKES, RoomEstimate, room_context
 from taptone.dsp.material.classifiers import paper_inputs
-from taptone.dsp.material.corpus import Examples
+from taptone.dsp.material.corpus import (
+    SYNTHETIC,
+    Examples,
+    false_examples,
+    holds_no_strikes,
+    recorded_examples,
+    synthetic_examples,
+)
 from taptone.dsp.material.examples import setting
+from taptone.dsp.material.features import Features, feature_families
 from taptone.dsp.material.networks import MaterialNetworks
+from taptone.dsp.progress import Progress, portion, unwatched
 from taptone.dsp.strikes.recording import Recording
 from taptone.dsp.verdict import MATERIALS
 
+RECORDED_SCENES, SYNTHETIC_SCENES, FALSE_SCENES = 9000, 20_000, 7000
+#: Recordings weigh this much in all, against 1 for the synthetic strikes. They are few, and easily memorised.
+RECORDED_WEIGHT = 0.4
+#: Real metal and glass are duller than their imitations, so an even prior hears too much wood.
+CLASS_WEIGHTS = np.array([0.7, 1.0, 1.0])
+#: The chance that a family of features is hidden from an example, so that no verdict hangs on one cue.
+HIDING = 0.15
+ENSEMBLE = 4
 TEMPERATURE = 1.3
 
 
-def fit_networks(
-    strikes: Examples, false_starts: Examples, paper: Network, members: int = 3
-) -> MaterialNetworks:
-    estimator = fit_room_estimator(strikes)
-    return MaterialNetworks(
-        fit_material(strikes, estimator, members), paper, fit_gate(strikes, false_starts), estimator
-    )
+class Trainer:
+    """Works out the examples once, and then fits networks to all of them or to all but one source's.
+
+    `strikes` are labelled by material, and `others` by category: the gate learns from those what is no strike.
+    `effort` scales the number of examples.
+    """
+
+    def __init__(
+        self,
+        strikes: Sequence[Clip],
+        others: Sequence[Clip],
+        effort: float = 1.0,
+        progress: Progress = unwatched,
+    ) -> None:
+        if missing := [material for material in MATERIALS if all(clip.label != material for clip in strikes)]:
+            raise TaptoneError(f"No recorded strike has the material {missing[0]}. Add some to the manifest.")
+        others = [clip for clip in others if holds_no_strikes(clip)]
+        if not others:
+            raise TaptoneError("Every recording of a category is an impact. Add some motors or other sounds.")
+        recordings = [Recording.of(clip.load()) for clip in strikes]
+        self._family_sizes = [len(family) for family in feature_families(recordings[0]).values()]
+        self._paper_rows = [
+            (clip, np.concatenate(list(paper_inputs(recording, None).values())))
+            for clip, recording in zip(strikes, recordings, strict=True)
+            if clip.label in MATERIALS
+        ]
+        self._strikes = recorded_examples(
+            strikes, recordings, round(effort * RECORDED_SCENES), portion(progress, 0, 0.25)
+        ) + synthetic_examples(round(effort * SYNTHETIC_SCENES), portion(progress, 0.25, 0.8))
+        self._false_starts = false_examples(others, round(effort * FALSE_SCENES), portion(progress, 0.8, 1))
+
+    def fit(self, without_source: str | None = None) -> MaterialNetworks:
+        strikes = self._strikes.without(without_source)
+        estimator = _fit_room_estimator(strikes)
+        material = _fit_material(strikes, estimator, self._family_sizes)
+        clips, rows = zip(
+            *(pair for pair in self._paper_rows if pair[0].source != without_source), strict=True
+        )
+        paper = fit_discriminant(np.array(rows), class_numbers(clip.label for clip in clips))
+        return MaterialNetworks(material, paper, self.fit_gate(without_source), estimator)
+
+    def fit_gate(self, without_source: str | None = None) -> Network:
+        rows = [examples.without(without_source).early for examples in (self._false_starts, self._strikes)]
+        classes = np.repeat([0, 1], [len(each) for each in rows])
+        return fit_perceptron(np.concatenate(rows), classes, hidden=(64, 32), epochs=12)
 
 
-def fit_paper(sounds: Sequence[Mono], labels: Sequence[str]) -> Network:
-    inputs = np.array(
-        [np.concatenate(list(paper_inputs(Recording.of(sound), None).values())) for sound in sounds]
-    )
-    return fit_discriminant(inputs, class_numbers(labels))
-
-
-def class_numbers(labels) -> Classes:
+def class_numbers(labels: Iterable[str]) -> Classes:
     return np.array([MATERIALS.index(label) for label in labels])
 
 
-def fit_room_estimator(strikes: Examples) -> Network:
+def _fit_room_estimator(strikes: Examples) -> Network:
     rooms = np.array([setting(int(number)).room.vector() for number in strikes.settings], np.float32)
-    return fit_regression(strikes.final, rooms)
+    return fit_regression(strikes.final, rooms, epochs=8)
 
 
-def fit_gate(strikes: Examples, false_starts: Examples) -> Network:
-    inputs = np.concatenate([false_starts.early, strikes.early])
-    classes = np.repeat([0, 1], [len(false_starts.early), len(strikes.early)])
-    return fit_perceptron(inputs, classes, hidden=(64, 32), epochs=12)
-
-
-def fit_material(strikes: Examples, estimator: Network, members: int) -> Network:
+def _fit_material(strikes: Examples, estimator: Network, family_sizes: Sequence[int]) -> Network:
     strikes = strikes.where(np.isin(strikes.labels, MATERIALS))
     random = np.random.default_rng(0)
-    features = np.concatenate([strikes.early[:, : strikes.final.shape[1]], strikes.final])
-    contexts = np.concatenate([_contexts(strikes, estimator, random) for _ in range(2)])
-    inputs = np.hstack([features, contexts], dtype=np.float32)
-    classes = np.tile(class_numbers(strikes.labels), 2)
-    weights = balanced_weights(classes, classes)
-    return Network.average(
-        [
-            fit_perceptron(inputs, classes, weights, epochs=6, strength=0.5, seed=seed)
-            for seed in range(members)
-        ]
-    ).tempered(TEMPERATURE)
+    # Every strike is heard to its end, and every other one also as its early verdict hears it.
+    rows = np.concatenate([np.arange(len(strikes.final)), np.arange(0, len(strikes.final), 2)])
+    features = np.concatenate([strikes.final, strikes.early[::2, : strikes.final.shape[1]]])
+    contexts = _contexts(strikes, estimator, random)[rows]
+    classes, recorded = class_numbers(strikes.labels)[rows], strikes.sources[rows] != SYNTHETIC
+    weights = balanced_weights(classes, recorded) * np.where(recorded, RECORDED_WEIGHT, 1.0)
+    members = [
+        fit_perceptron(
+            np.hstack([_partly_hidden(features, family_sizes, random), contexts], dtype=np.float32),
+            classes,
+            weights * CLASS_WEIGHTS[classes],
+            hidden=(96, 32),
+            epochs=6,
+            strength=1.5,
+            seed=seed,
+        )
+        for seed in range(ENSEMBLE)
+    ]
+    return Network.average(members).tempered(TEMPERATURE)
+
+
+def _partly_hidden(features: Features, family_sizes: Sequence[int], random: np.random.Generator) -> Features:
+    hidden = random.random((len(features), len(family_sizes))) < HIDING
+    return np.where(np.repeat(hidden, family_sizes, axis=1), features.mean(axis=0), features)
 
 
 def _contexts(strikes: Examples, estimator: Network, random: np.random.Generator) -> Floats:
     """Tell each example nothing of its room, or the truth, or what other strikes there would suggest."""
     guesses = estimator.outputs(strikes.final)
+    in_setting = {number: np.flatnonzero(strikes.settings == number) for number in set(strikes.settings)}
     contexts = []
     for number, label in zip(strikes.settings.tolist(), strikes.labels, strict=True):
         room, lot = None, random.random()
-        if lot < 0.3:
+        if lot < 0.35:
             room = setting(number).room
         elif lot < 0.6:
-            neighbours = strikes.settings == number
+            neighbours = in_setting[number]
             if random.random() < 0.3:  # People often tap one thing again and again.
-                neighbours &= strikes.labels == label
-            heard = random.choice(np.flatnonzero(neighbours), random.integers(REMEMBERED_STRIKES) + 1)
+                neighbours = neighbours[strikes.labels[neighbours] == label]
+            heard = random.choice(neighbours, random.integers(REMEMBERED_STRIKES) + 1)
             room = RoomEstimate.guessed(guesses[heard].mean(axis=0))
         contexts.append(room_context(room))
     return np.array(contexts)

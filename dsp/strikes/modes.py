@@ -71,10 +71,10 @@ def find_peaks(recording: Recording, count: int, range_db: float) -> Peaks:
     return Peaks(bins, (bins + vertex) * BIN_HZ, np.exp(top - 0.25 * (left - right) * vertex))
 
 
-def decay_rates(recording: Recording, peaks: Peaks) -> Floats:
-    """Return each peak's amplitude decay rate α, per second."""
-    bins = np.rint(peaks.frequencies_hz * FINE_FRAME / ANALYSIS_RATE).astype(np.int64)
-    slopes = fitted_slopes(recording.spectrogram, recording.noise, bins)
+def decay_rates(spectrogram: Power, noise: Power, frequencies_hz: Floats) -> Floats:
+    """Return the amplitude decay rate α, per second, at each frequency of a spectrogram of fine frames."""
+    bins = np.rint(frequencies_hz * FINE_FRAME / ANALYSIS_RATE).astype(np.int64)
+    slopes = fitted_slopes(spectrogram, noise, bins)
     return np.clip(-0.5 * slopes * ANALYSIS_RATE / FINE_HOP, SLOWEST_PER_S, FASTEST_PER_S)
 
 
@@ -86,7 +86,7 @@ def find_modes(recording: Recording, count: int = 8) -> tuple[Mode, ...]:
     peaks = find_peaks(recording, count, range_db=50.0)
     if len(peaks) == 0:
         return ()
-    rates = decay_rates(recording, peaks)
+    rates = decay_rates(recording.spectrogram, recording.noise, peaks.frequencies_hz)
     step = 16
     times_s = np.arange(step // 2, EARLY_LENGTH, step) / ANALYSIS_RATE
     peak_per_amplitude = np.exp(-np.outer(rates, times_s)) @ hann(2 * EARLY_LENGTH)[EARLY_LENGTH::step]

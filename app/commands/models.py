@@ -1,0 +1,213 @@
+"""`taptone train` and `taptone evaluate`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from taptone.commands.console import Force, Json, note, print_json, print_table, progress_bar
+
+if TYPE_CHECKING:
+    from taptone.dsp.audio import Mono
+    from taptone.dsp.learning.manifest import Clip
+    from taptone.dsp.learning.scoring import Score
+
+commands = typer.Typer()
+
+Data = Annotated[
+    Path,
+    typer.Argument(help="A folder that holds impacts/, categories/ and rooms/, each with a manifest.csv."),
+]
+Effort = Annotated[
+    float,
+    typer.Option(min=0.01, max=4, help="Scales the material model's examples. Try 0.1 for a quick look."),
+]
+
+SCORE_HEADER = ("Accuracy", "95 % interval", "Missed", "Calibration error")
+
+
+@commands.command()
+def train(
+    data: Data,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write here, not over the shipped models.")
+    ] = None,
+    only: Annotated[
+        Literal["material", "category"] | None,
+        typer.Option(case_sensitive=False, help="Train one of the two."),
+    ] = None,
+    effort: Effort = 1.0,
+    force: Force = False,
+) -> None:
+    """Fit the shipped models again, from labelled recordings."""
+    from taptone.dsp.category import training as category
+    from taptone.dsp.files.atomic import check_writable
+    from taptone.dsp.material import training as material
+    from taptone.presets.category import FILE_NAME, save_category_models
+    from taptone.presets.materials import SHIPPED_NETWORKS
+
+    folder = out or SHIPPED_NETWORKS.parent
+    files = {"material": folder / SHIPPED_NETWORKS.name, "category": folder / FILE_NAME}
+    files = {only: files[only]} if only else files
+    for file in files.values():
+        check_writable(file, overwrite=force)
+    strikes, clips = _read_strikes(data), category.read_clips(data / "categories")
+    if "material" in files:
+        with progress_bar("Training material") as progress:
+            material.Trainer(strikes, clips, effort, progress).fit().save(files["material"], overwrite=force)
+        note(f"Wrote {files['material']}")
+    if "category" in files:
+        with progress_bar("Training category") as progress:
+            models = category.Trainer(clips, strikes, progress).fit()
+            save_category_models(folder, models, category.fit_spaces(clips), overwrite=force)
+        note(f"Wrote {files['category']}")
+
+
+@commands.command()
+def evaluate(
+    data: Data,
+    only: Annotated[
+        Literal["material", "teaching", "category"] | None,
+        typer.Option(case_sensitive=False, help="Evaluate one of the three."),
+    ] = None,
+    effort: Effort = 1.0,
+    json: Json = False,
+) -> None:
+    """Measure the models on sources that they were not trained on.
+
+    Each source is left out in turn and the models are fitted again, so this takes longer than `train`.
+    """
+    from taptone.dsp.category.training import read_clips
+
+    strikes = _read_strikes(data)
+    clips = [] if only == "teaching" else read_clips(data / "categories")
+    if only in (None, "material"):
+        _evaluate_material(strikes, clips, _read_rooms(data / "rooms"), effort, json)
+    if only in (None, "teaching"):
+        _evaluate_teaching(strikes, json)
+    if only in (None, "category"):
+        _evaluate_category(clips, strikes, json)
+
+
+def _read_strikes(data: Path) -> list["Clip"]:
+    from taptone.dsp.learning.manifest import read_manifest
+
+    return read_manifest(data / "impacts", "material", "object")
+
+
+def _read_rooms(folder: Path) -> list["Mono"]:
+    """Each room's response to a click, as `analyze --room` hears it."""
+    import numpy as np
+
+    from taptone.dsp.audio import ANALYSIS_RATE, mixdown
+    from taptone.dsp.convolution.offline import convolve
+    from taptone.dsp.learning.manifest import listed_files
+    from taptone.presets.rooms.library import load_room
+
+    click = np.ones((1, 1), np.float32)
+    return [
+        mixdown(convolve(click, load_room(file, ANALYSIS_RATE).response)) for file, _ in listed_files(folder)
+    ]
+
+
+def _evaluate_material(
+    strikes: Sequence["Clip"], clips: Sequence["Clip"], rooms: Sequence["Mono"], effort: float, json: bool
+) -> None:
+    from taptone.dsp.material.evaluation import DRY, IN_ROOM, KNOWN, evaluate_material
+
+    with progress_bar("Evaluating material") as progress:
+        results, false_verdicts = evaluate_material(strikes, clips, rooms, effort, progress)
+    if json:
+        for result in results:
+            print_json({"task": "material", **result.to_json()})
+        for tally in false_verdicts:
+            print_json({"task": "false verdicts", **asdict(tally)})
+        return
+    rows = [
+        (
+            each.model,
+            each.condition,
+            *_cells(each.score),
+            *_percent(each.unsure, each.right_when_sure),
+            each.hellinger,
+        )
+        for each in results
+    ]
+    _section(
+        "Material", ["Model", "Condition", *SCORE_HEADER, "Unsure", "Right when sure", "Hellinger"], rows
+    )
+    for each in results:
+        if each.condition in (DRY, IN_ROOM, KNOWN):
+            _confusion(f"{each.model}, {each.condition}", each.score)
+    _section(
+        "Verdicts on sounds that hold no strike",
+        ["Category", "Minutes", "Verdicts", "A minute"],
+        [(each.category, each.minutes, each.count, each.count / each.minutes) for each in false_verdicts],
+    )
+
+
+def _evaluate_teaching(strikes: Sequence["Clip"], json: bool) -> None:
+    import numpy as np
+
+    from taptone.dsp.material.teaching_trials import TeachingResult, evaluate_teaching
+
+    results = evaluate_teaching(strikes)
+    if not results:
+        note("Teaching is not evaluated: no source has two objects with four strikes or more.")
+        return
+    counts = [each.objects for each in results]
+    shares = [(each.accuracy, each.unsure, each.untaught_unsure) for each in results]
+    results.append(TeachingResult("all", sum(counts), *np.average(shares, axis=0, weights=counts).tolist()))
+    if json:
+        for result in results:
+            print_json({"task": "teaching", **asdict(result)})
+        return
+    _section(
+        "Teaching, from three taps an object",
+        ["Source", "Objects", "Accuracy", "Unsure", "Unsure if not taught"],
+        [
+            (each.source, each.objects, *_percent(each.accuracy, each.unsure, each.untaught_unsure))
+            for each in results
+        ],
+    )
+
+
+def _evaluate_category(clips: Sequence["Clip"], strikes: Sequence["Clip"], json: bool) -> None:
+    from taptone.dsp.category.evaluation import evaluate_category
+
+    with progress_bar("Evaluating category") as progress:
+        results = evaluate_category(clips, strikes, progress)
+    if json:
+        for each in results:
+            shares = {"unsure": each.unsure, "others_unsure": each.others_unsure}
+            print_json({"task": "category", "model": each.model, **each.score.to_json(), **shares})
+        return
+    _section(
+        "Category",
+        ["Model", *SCORE_HEADER, "Unsure", "Other sounds unsure"],
+        [(each.model, *_cells(each.score), *_percent(each.unsure, each.others_unsure)) for each in results],
+    )
+    for each in results:
+        _confusion(each.model, each.score)
+
+
+def _percent(*shares: float | None) -> list[str | None]:
+    return [None if share is None else f"{100 * share:.1f} %" for share in shares]
+
+
+def _cells(score: "Score") -> list[object]:
+    accuracy, missed = _percent(score.accuracy, score.missed)
+    low, high = score.interval
+    return [accuracy, f"{100 * low:.0f}-{100 * high:.0f} %", missed, f"{score.calibration_error:.3f}"]
+
+
+def _confusion(title: str, score: "Score") -> None:
+    rows = [(label, *_percent(*row)) for label, row in zip(score.labels, score.confusion, strict=True)]
+    _section(f"Confusions: {title}", ["Truth", *score.labels], rows)
+
+
+def _section(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    print_table(header, rows, title)
+    print()

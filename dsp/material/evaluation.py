@@ -1,0 +1,195 @@
+"""How the material models do on sources that they were not trained on, through the listener itself."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from taptone.dsp.audio import ANALYSIS_RATE, Floats, Mono
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.learning.augmentation import convolve
+from taptone.dsp.learning.manifest import Clip
+from taptone.dsp.learning.scoring import Score, balanced_weights, hellinger, score
+from taptone.dsp.material.adaptation import REMEMBERED_STRIKES, RoomEstimate
+from taptone.dsp.material.corpus import holds_no_strikes
+from taptone.dsp.material.features import strike_features
+from taptone.dsp.material.listener import Impact, StrikeListener, find_impacts
+from taptone.dsp.material.model import MaterialModel
+from taptone.dsp.material.networks import MaterialNetworks
+from taptone.dsp.material.training import Trainer, class_numbers
+from taptone.dsp.progress import Progress, portion, unwatched
+from taptone.dsp.strikes.cutting import EARLY_LENGTH
+from taptone.dsp.verdict import MATERIALS, METAL_OR_GLASS, UNSURE, Verdict
+
+ROOMS_PER_CLIP = 3
+HEARD_LENGTH = 2 * ANALYSIS_RATE
+
+DRY, EARLY, DRY_ESTIMATED = "dry", "dry, first 150 ms", "dry, room estimated"
+IN_ROOM, KNOWN = "room, not adapted", "room known"
+CONSTANT, VARYING = "constant room, estimated", "varying rooms, estimated"
+
+
+@dataclass(frozen=True)
+class MaterialResult:
+    model: str
+    condition: str
+    score: Score
+    unsure: float  #: The share that reads "unsure" or "metal or glass".
+    right_when_sure: float | None
+    hellinger: float  #: The mean distance from the same strike's dry verdict.
+
+    def to_json(self) -> dict[str, Any]:
+        shares = {"unsure": self.unsure, "right_when_sure": self.right_when_sure, "hellinger": self.hellinger}
+        return {"model": self.model, "condition": self.condition, **self.score.to_json(), **shares}
+
+
+@dataclass(frozen=True)
+class FalseVerdicts:
+    """Strikes that were reported in recordings of one category which hold none."""
+
+    category: str
+    minutes: float
+    count: int
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """One clip in one room, or dry. An impact is None if the strike was missed."""
+
+    clip: Clip
+    room: int | None
+    dry: Impact | None
+    heard: Impact | None  #: As a microphone there hears it, knowing nothing of the room.
+    known: Impact | None = None  #: As `analyze --room` hears it.
+
+
+def evaluate_material(
+    strikes: Sequence[Clip],
+    others: Sequence[Clip],
+    rooms: Sequence[Mono],
+    effort: float = 1.0,
+    progress: Progress = unwatched,
+) -> tuple[list[MaterialResult], list[FalseVerdicts]]:
+    """Leave each source out in turn. A clip's first reported strike is scored, dry and in a few of `rooms`."""
+    clips = [clip for clip in strikes if clip.label in MATERIALS]
+    for material in MATERIALS:
+        if len({clip.source for clip in clips if clip.label == material}) < 2:
+            raise TaptoneError(
+                f"The {material} strikes need two sources or more, to leave one out. Add some."
+            )
+    trainer = Trainer(strikes, others, effort, portion(progress, 0, 0.3))
+    sources = sorted({clip.source for clip in clips})
+    networks, trials = {}, []
+    for index, source in enumerate(sources):
+        portion(progress, 0.3, 0.9)(index / len(sources))
+        networks[source] = trainer.fit(without_source=source)
+        for number, clip in enumerate(clips):
+            if clip.source == source:
+                chosen = {(number * ROOMS_PER_CLIP + step) % len(rooms) for step in range(ROOMS_PER_CLIP)}
+                trials += _trials(
+                    clip, {room: rooms[room] for room in chosen}, networks[source].default_model()
+                )
+    quiet = [clip for clip in others if holds_no_strikes(clip)]
+    models = {source: each.default_model() for source, each in networks.items()}
+    for source in {clip.source for clip in quiet} - set(sources):
+        models[source] = replace(models[sources[0]], gate=trainer.fit_gate(source))
+    return _results(trials, networks), _false_verdicts(quiet, models)
+
+
+def _trials(clip: Clip, rooms: dict[int, Mono], model: MaterialModel) -> list[_Trial]:
+    sound = np.pad(clip.load(), (0, HEARD_LENGTH))[:HEARD_LENGTH]
+    dry = next(iter(find_impacts(sound, model)), None)
+    trials = [_Trial(clip, None, dry, dry)]
+    for number, response in rooms.items():
+        wet = convolve(sound, response)
+        listener = StrikeListener(model, adapt=True, early=False)
+        listener.set_room(response)
+        known = (impact for impact in listener.process(sound, wet) + listener.flush() if impact.tap == "room")
+        trials.append(
+            _Trial(clip, number, dry, next(iter(find_impacts(wet, model)), None), next(known, None))
+        )
+    return trials
+
+
+def _results(trials: Sequence[_Trial], networks: dict[str, MaterialNetworks]) -> list[MaterialResult]:
+    random = np.random.default_rng(0)
+    heard = [trial for trial in trials if trial.heard]
+    features = np.array([strike_features(trial.heard.recording) for trial in trials if trial.heard])
+    rooms = np.array([-1 if trial.room is None else trial.room for trial in heard])
+    groups = np.array([trial.clip.group for trial in heard])
+
+    def estimated(trial: _Trial, own: MaterialNetworks, constant: bool) -> RoomEstimate | None:
+        """Return what the last few strikes would suggest, had they been on other objects."""
+        same_room = rooms == (-1 if trial.room is None else trial.room)
+        earlier = np.flatnonzero((same_room if constant else ~same_room) & (groups != trial.clip.group))
+        if len(earlier) == 0:
+            return None
+        guesses = own.room_estimator.outputs(features[random.choice(earlier, REMEMBERED_STRIKES)])
+        return RoomEstimate.guessed(guesses.mean(axis=0))
+
+    judged: dict[tuple[str, str], list[tuple[Clip, Verdict | None, Verdict | None]]] = defaultdict(list)
+    for trial in trials:
+        own = networks[trial.clip.source]
+        default, paper = own.default_model(), own.paper_model()
+        dry = {model.name: _judge(model, trial.dry) for model in (default, paper)}
+        if trial.room is None:
+            early = trial.dry and default.judge(trial.dry.recording.shortened(EARLY_LENGTH))
+            verdicts = {
+                ("default", DRY): dry["default"],
+                ("default", EARLY): early,
+                ("default", DRY_ESTIMATED): _judge(default, trial.dry, estimated(trial, own, constant=True)),
+                ("paper", DRY): dry["paper"],
+            }
+        else:
+            verdicts = {
+                ("default", IN_ROOM): _judge(default, trial.heard),
+                ("default", KNOWN): trial.known and trial.known.material,
+                ("default", CONSTANT): _judge(default, trial.heard, estimated(trial, own, constant=True)),
+                ("default", VARYING): _judge(default, trial.heard, estimated(trial, own, constant=False)),
+                ("paper", IN_ROOM): _judge(paper, trial.heard),
+            }
+        for (model, condition), verdict in verdicts.items():
+            judged[model, condition].append((trial.clip, verdict, dry[model]))
+    return [_result(*key, judged[key]) for key in sorted(judged, key=lambda key: key[0])]
+
+
+def _judge(model: MaterialModel, impact: Impact | None, room: RoomEstimate | None = None) -> Verdict | None:
+    return model.judge(impact.recording, room) if impact else None
+
+
+def _result(
+    model: str, condition: str, judged: Sequence[tuple[Clip, Verdict | None, Verdict | None]]
+) -> MaterialResult:
+    clips, verdicts, dry_verdicts = zip(*judged, strict=True)
+    truth, groups = class_numbers(clip.label for clip in clips), [clip.group for clip in clips]
+    weights = balanced_weights(truth, groups)
+    probabilities = _probabilities(verdicts)
+    labels = np.array([verdict.label if verdict else "" for verdict in verdicts])
+    sure = float(weights @ np.isin(labels, MATERIALS))
+    distances = hellinger(probabilities, _probabilities(dry_verdicts))
+    compared = np.isfinite(distances)
+    return MaterialResult(
+        model,
+        condition,
+        score(truth, probabilities, groups, MATERIALS),
+        float(weights @ np.isin(labels, (UNSURE, METAL_OR_GLASS))),
+        float(weights @ (labels == [clip.label for clip in clips])) / sure if sure else None,
+        float(np.average(distances[compared], weights=weights[compared])) if compared.any() else 0.0,
+    )
+
+
+def _probabilities(verdicts: Sequence[Verdict | None]) -> Floats:
+    return np.array(
+        [[verdict.probabilities[label] if verdict else np.nan for label in MATERIALS] for verdict in verdicts]
+    )
+
+
+def _false_verdicts(clips: Sequence[Clip], models: dict[str, MaterialModel]) -> list[FalseVerdicts]:
+    tallies = []
+    for category in sorted({clip.label for clip in clips}):
+        sounds = [(clip.load(), models[clip.source]) for clip in clips if clip.label == category]
+        minutes = sum(len(sound) for sound, _ in sounds) / ANALYSIS_RATE / 60
+        tallies.append(FalseVerdicts(category, minutes, sum(len(find_impacts(*pair)) for pair in sounds)))
+    return tallies

@@ -1,0 +1,61 @@
+"""Teaching objects from recordings on disk."""
+
+from pathlib import Path
+
+from taptone.dsp.audio import Mono, repaired
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.files.sounds import read_sound, sound_files
+from taptone.dsp.learning.manifest import LONGEST_CLIP_S
+from taptone.dsp.material.model import MaterialModel
+from taptone.dsp.material.teaching import TaughtSet, checked_name
+from taptone.dsp.progress import Progress, unwatched
+from taptone.dsp.strikes.cutting import cut_strikes
+from taptone.dsp.strikes.recording import Recording
+
+#: An onset this far below a recording's strongest is taken for handling noise, and is not learnt.
+TAP_RANGE_DB = 15.0
+
+
+def taps_in(signal: Mono, model: MaterialModel) -> list[Recording]:
+    """Return the taps of a recording that is known to hold some: its strongest onset, and strikes near that."""
+    cuts = cut_strikes(signal)
+    strongest_db = max((cut.strength_db for cut in cuts), default=0.0)
+    loud = [
+        (cut.strength_db, Recording.at(signal, cut.start, cut.stop))
+        for cut in cuts
+        if cut.strength_db >= strongest_db - TAP_RANGE_DB
+    ]
+    strikes = [tap for _, tap in loud if model.is_strike(tap)]
+    return strikes or [tap for strength_db, tap in loud if strength_db == strongest_db]
+
+
+def learn_folder(
+    folder: Path, model: MaterialModel, progress: Progress = unwatched
+) -> tuple[TaughtSet, list[str]]:
+    """Learn one object from each subfolder, and say why any file was left out."""
+    paths = sound_files(folder)
+    taught, problems = TaughtSet(), []
+    for index, path in enumerate(paths):
+        progress(index / len(paths))
+        try:
+            if path.parent == folder:
+                raise TaptoneError(
+                    f"{path} is left out. Move it to a subfolder that is named for its object."
+                )
+            name = _name_of(folder / path.relative_to(folder).parts[0])
+            taps = taps_in(repaired(read_sound(path, max_duration_s=LONGEST_CLIP_S).mono()), model)
+            if not taps:
+                raise TaptoneError(f"{path} holds no tap, and is left out. Record it again.")
+        except TaptoneError as error:
+            problems.append(str(error))
+            continue
+        for tap in taps:
+            taught = taught.with_tap(name, tap)
+    return taught, list(dict.fromkeys(problems))
+
+
+def _name_of(subfolder: Path) -> str:
+    try:
+        return checked_name(subfolder.name)
+    except TaptoneError as error:
+        raise TaptoneError(f"{subfolder} is left out. {error}") from error

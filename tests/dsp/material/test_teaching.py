@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+from support.strikes import BOX, JAR, MUG, PAN, tapped
+from taptone.dsp.errors import TaptoneError
+from taptone.dsp.learning.manifest import read_manifest
+from taptone.dsp.material.teaching import Tap, TaughtSet
+from taptone.dsp.material.teaching_trials import evaluate_teaching
+from taptone.presets.materials import load_material_model, load_taught, save_taught
+
+OBJECTS = {"mug": MUG, "jar": JAR, "box": BOX}
+
+
+@pytest.fixture(scope="module")
+def taught():
+    return TaughtSet(tuple(Tap(name, tapped(each, n)) for name, each in OBJECTS.items() for n in range(3)))
+
+
+def test_new_taps_are_named_and_a_stranger_reads_unsure(taught):
+    for seed in range(10, 15):
+        assert [taught.judge(tapped(each, seed)).label for each in OBJECTS.values()] == list(OBJECTS)
+    stranger = taught.judge(tapped(PAN, 0))
+    assert (stranger.label, list(stranger.probabilities)) == ("unsure", list(OBJECTS))
+    assert sum(stranger.probabilities.values()) == pytest.approx(1)
+
+
+def test_cross_validation_shows_which_objects_are_confused(taught):
+    assert (taught.cross_validate().accuracy, taught.cross_validate().confusions) == (1, [])
+    report = taught.with_tap("box", tapped(MUG, 7)).cross_validate()
+    assert report.confusions == [("box", "mug", 1)]
+    assert report.accuracy == pytest.approx((1 + 1 + 3 / 4) / 3)
+
+
+def test_a_tap_is_not_recognised_from_itself():
+    taps = [("a", MUG), ("a", BOX), ("b", JAR), ("b", BOX)]
+    assert TaughtSet(tuple(Tap(name, tapped(each, 0)) for name, each in taps)).cross_validate().accuracy == 0
+
+
+def test_objects_can_be_renamed_joined_and_removed(taught):
+    assert taught.renamed("jar", " mug ").counts == {"mug": 6, "box": 3}
+    assert taught.without("mug").without_last_tap("box").counts == {"jar": 3, "box": 2}
+    for name in ("", "Unsure", "x" * 101):
+        with pytest.raises(TaptoneError, match="name"):
+            taught.renamed("jar", name)
+
+
+def test_a_saved_set_keeps_its_recordings(taught, tmp_path):
+    save_taught(taught, tmp_path / "kitchen")
+    loaded = load_taught(tmp_path / "kitchen")
+    assert loaded.counts == taught.counts
+    np.testing.assert_array_equal(loaded.taps[4].recording.samples, taught.taps[4].recording.samples)
+
+
+def test_the_stored_sample_is_learnt_again(stored):
+    model = load_material_model(stored / "kitchen-v1.taught")
+    assert [model.judge(tapped(each, 5)).label for each in (MUG, BOX, PAN)] == ["mug", "box", "unsure"]
+
+
+def test_three_taps_tell_recorded_objects_apart(data):
+    results = evaluate_teaching(read_manifest(data / "impacts", "material", "object"))
+    shares = [(each.accuracy, each.untaught_unsure) for each in results]
+    accuracy, untaught_unsure = np.average(shares, axis=0, weights=[each.objects for each in results])
+    assert accuracy >= 0.95
+    assert untaught_unsure >= 0.8
