@@ -11,7 +11,7 @@ from taptone.dsp.errors import TaptoneError
 from taptone.dsp.files.sounds import write_sound
 from taptone.dsp.learning.manifest import read_manifest
 from taptone.presets.lessons.library import lesson_files, load_lesson
-from taptone.presets.objects.library import BUILTIN_SOUNDS, builtin_sound
+from taptone.presets.objects.library import BUILTIN_SOUNDS, builtin_sound, object_names
 from taptone.presets.rooms.library import list_rooms
 from taptone.study.acoustics import summarise
 from taptone.study.loudness import equalise_loudness, loudness_sone
@@ -198,7 +198,7 @@ def test_the_four_lessons_use_only_what_ships():
     assert len(lessons) == 4
     for scene in (step.scene for lesson in lessons for step in lesson.steps):
         assert scene.room in {"dry", *(room.name for room in list_rooms())}
-        assert set(scene.play) <= {*BUILTIN_SOUNDS, "strike"}
+        assert set(scene.play) <= {*BUILTIN_SOUNDS, *object_names(), "strike"}
         assert set(scene.layout.strips or ()) <= set(strip_descriptors())
 
 

@@ -23,6 +23,7 @@ def only_loopback(monkeypatch):
 
 def press(qtbot, projector, key):
     run_for(0.05)
+    run_until(projector.isActiveWindow)
     qtbot.keyClick(projector, key)
     run_until(lambda: not projector.busy)
     projector.refresh()
@@ -35,12 +36,15 @@ def vote(projector, *responses):
     projector.refresh()
 
 
+def picture(board):
+    image = board.grab().toImage().convertToFormat(QImage.Format.Format_Grayscale8)
+    return np.array(image.constBits()).reshape(image.height(), -1)[:, : image.width()]
+
+
 def shown_modules(board, side):
     """The dark modules of the QR code in a picture of the board's left half."""
-    image = board.grab().toImage().convertToFormat(QImage.Format.Format_Grayscale8)
-    pixels = np.array(image.constBits()).reshape(image.height(), -1)[
-        : image.height() * 5 // 6, : image.width() // 2
-    ]
+    whole = picture(board)
+    pixels = whole[: len(whole) * 5 // 6, : whole.shape[1] // 2]
     top, left = np.argwhere(pixels == 255).min(axis=0)
     bottom, right = np.argwhere(pixels == 255).max(axis=0)
     centres = (np.arange(side) + 0.5) / side
@@ -63,12 +67,13 @@ def test_a_teacher_hosts_quick_votes_steps_out_and_ends_the_class(window, qtbot,
     assert shown_modules(board, len(modules)) == modules
 
     pictures = []
-    for key in (Key.Key_1, Key.Key_3):
+    for key, initial in ((Key.Key_1, "W"), (Key.Key_3, "G")):
         press(qtbot, projector, key)
+        assert board.scene.view.question.sound[:1] == initial
         vote(projector, "glass", "glass", "wood")
         run_for(0.05)
-        pictures.append(projector.board.grab().toImage())
-    assert pictures[0] == pictures[1], "the projector gives the sound away"
+        pictures.append(picture(board))
+    assert not np.argwhere(pictures[0] != pictures[1]).tolist(), "the projector gives the sound away"
     assert "3 answered" in board.accessibleName()
     press(qtbot, projector, Key.Key_Space)
     assert board.accessibleName().startswith("It was glass, 1 wood, 0 metal, 2 glass")
