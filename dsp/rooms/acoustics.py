@@ -11,7 +11,8 @@ from taptone.dsp.audio import Floats, Sound
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.rooms.bands import Band, bands_below_nyquist, power_envelope
 from taptone.dsp.rooms.conditioning import find_onset, require_signal
-from taptone.dsp.rooms.decay import Decay, Line, find_decay
+from taptone.dsp.rooms.decay import NOISE_SHARE, Decay, Line, find_decay
+from taptone.dsp.rooms.ending import unfaded_length
 
 # Each parameter's label and unit, by its key.
 PARAMETERS = {
@@ -33,8 +34,9 @@ LEAST_EXPLAINED = 0.8  # a decay less straight than this has no one reverberatio
 LEAST_BANDWIDTH_TIME = 8.0  # below this product of bandwidth and time, the filter's ringing is measured
 MID_BANDS_HZ = range(400, 1251)
 
+NOISE_HEADROOM = 1.4
+HIGHEST_CEILING = 0.5  # of the peak
 LEAD_S = 0.005
-SILENT_SHARE = 1e-9  # of the energy
 RINGING_S = 0.25
 DIRECT_SOUND_S = 0.0025
 EARLY_SOUND_S = 0.08
@@ -105,8 +107,9 @@ def measure_acoustics(response: Sound, channel: int = 0, per_octave: int = 1) ->
     rate = response.sample_rate
     require_signal(Sound(response.samples[:, channel : channel + 1], rate), f"Channel {channel + 1}")
     samples = response.samples[:, channel].astype(np.float64)
-    onset = find_onset(samples)
-    samples = _without_trailing_silence(samples / np.abs(samples).max())
+    peak = int(np.argmax(np.abs(samples)))
+    samples = samples[: peak + unfaded_length(samples[peak:])] / abs(samples[peak])
+    onset = find_onset(samples, above=_noise_ceiling(samples))
 
     analysis = _BandAnalysis(samples, onset, rate)
     bands = {band: analysis.measure(band) for band in bands_below_nyquist(rate, per_octave)}
@@ -117,10 +120,10 @@ def measure_acoustics(response: Sound, channel: int = 0, per_octave: int = 1) ->
     return Acoustics({band.nominal_hz: result for band, result in bands.items()}, broadband, onset / rate)
 
 
-def _without_trailing_silence(samples: Floats) -> Floats:
-    """Silence after a response's noise would pass for the noise floor, and the noise for a decay."""
-    energy_from_end = np.cumsum(samples[::-1] ** 2)
-    return samples[: len(samples) - np.searchsorted(energy_from_end, SILENT_SHARE * energy_from_end[-1])]
+def _noise_ceiling(samples: Floats) -> float:
+    """What the noise does not reach, judged by the end. Hum before the direct sound is no onset."""
+    loudest = float(np.abs(samples[int((1 - NOISE_SHARE) * len(samples)) :]).max())
+    return min(NOISE_HEADROOM * loudest, HIGHEST_CEILING)
 
 
 class _BandAnalysis:

@@ -12,10 +12,10 @@ CUT_FADE_S = 0.5
 MATCHED_BAND_HZ = (100.0, 8000.0)
 
 
-def find_onset(samples: Audio | Floats) -> int:
-    """The first frame in which any channel comes within 20 dB of the peak."""
+def find_onset(samples: Audio | Floats, above: float = 0.0) -> int:
+    """The first frame in which any channel comes within 20 dB of the peak, and reaches `above`."""
     magnitudes = np.abs(samples).reshape(len(samples), -1)
-    loud = magnitudes >= magnitudes.max() * from_db(-ONSET_BELOW_PEAK_DB)
+    loud = magnitudes >= max(magnitudes.max() * from_db(-ONSET_BELOW_PEAK_DB), above)
     return int(np.argmax(loud)) // magnitudes.shape[1]
 
 

@@ -10,6 +10,7 @@ from taptone.dsp.audio import Sound
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.rooms.acoustics import measure_acoustics
 from taptone.dsp.rooms.bands import Band
+from taptone.dsp.rooms.ending import unfaded_length
 
 
 @pytest.mark.parametrize("reverberation_s", [0.3, 1.0, 4.0])
@@ -50,6 +51,31 @@ def test_gain_and_silence_change_nothing(gain_db, before, after):
         assert list(filter(None, band.values.values())) == pytest.approx(
             list(filter(None, expected.values.values())), rel=1e-3
         )
+
+
+@pytest.mark.parametrize("faded_share", [0.15, 0.33, 0.5])
+@pytest.mark.parametrize("noise_db", [-52, -38])
+def test_faded_noise_is_not_taken_for_a_slow_decay(noise_db, faded_share):
+    response = decaying_noise(1.0, noise_db, duration_s=4).samples[:, 0]
+    fade = np.minimum(1, np.linspace(1 / faded_share, 0, len(response))) ** 2
+    faded, plain = (measure_acoustics(Sound(one, RATE)).bands for one in (response * fade, response))
+    for octave in (1000, 2000, 4000):
+        assert faded[octave].fits.keys() == plain[octave].fits.keys()
+        assert faded[octave].reverberation_s == pytest.approx(plain[octave].reverberation_s, rel=0.02)
+
+
+def test_a_slow_second_slope_is_not_taken_for_faded_noise():
+    slow = decaying_noise(8.0, duration_s=2, seed=1).samples[:, 0]
+    response = decaying_noise(0.2, duration_s=2).samples[:, 0] + 0.03 * slow
+    assert unfaded_length(response.astype(float)) == len(response)
+
+
+def test_hum_before_the_direct_sound_is_not_the_onset():
+    response = np.pad(decaying_noise(1.0, -60).samples[:, 0], (RATE // 2, 0))
+    hum = 0.12 * np.abs(response).max() * np.sin(2 * np.pi * 50 * np.arange(len(response)) / RATE)
+    humming, plain = (measure_acoustics(Sound(one, RATE)) for one in (response + hum, response))
+    assert humming.onset_s == pytest.approx(0.5, abs=0.001)
+    assert humming.bands[2000].values["d50"] == pytest.approx(plain.bands[2000].values["d50"], abs=0.01)
 
 
 def test_too_little_range_gives_a_reason_in_place_of_a_number():
