@@ -82,6 +82,7 @@ class Analysis:
             self.failure = error
             self._publish(Notice(f"Analysis has stopped: {error} Restart Taptone.", "error", "analysis"))
         finally:
+            self._feeds.clear()  # soxr prints a page about leaks if a resampler is alive at exit
             self.ready.set()
 
     def _rehearse(self) -> None:

@@ -35,7 +35,7 @@ class DeviceProfiles:
             profile = OutputProfile(volume_db=min(engine.volume_db, VOLUME.default))
             engine.set_correction(None)
         if name != self._output:
-            was_set_by_hand = self._output is None and engine.volume_db != VOLUME.default
+            was_set_by_hand = self._output is None and engine.volume_was_set
             self.store_volume()
             if not was_set_by_hand:
                 engine.set_volume_db(profile.volume_db)

@@ -50,6 +50,7 @@ class Engine(Service):
         self.events = EventBus()
         self.subscribe = self.events.subscribe
         self.mix, self.volume_db, self.monitor = MIX.default, VOLUME.default, False
+        self.volume_was_set = False
         self.source: Source = "mic"
         self.input_channel = 0
         self.cue: FileCue | None = None
@@ -256,7 +257,7 @@ class Engine(Service):
 
     def set_volume_db(self, volume_db: float) -> None:
         with self._lock:
-            self.volume_db = VOLUME.clamp(volume_db)
+            self.volume_db, self.volume_was_set = VOLUME.clamp(volume_db), True
             self._send("set_volume_db", self.volume_db)
 
     def set_monitor(self, on: bool) -> None:
@@ -322,7 +323,7 @@ class Engine(Service):
             cue = replace(self.cue, start_s=self._file_position_s) if self.cue else None
             self._session = session
             self.set_mix(self.mix)
-            self.set_volume_db(self.volume_db)
+            self._send("set_volume_db", self.volume_db)
             self.set_monitor(self.monitor)
             self.set_correction(self._correction)
             self.set_effects(self.effects)

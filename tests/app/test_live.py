@@ -1,6 +1,8 @@
 """`live`, `devices` and `doctor`, as a user runs them."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ from support.live import LiveCommand, noise
 from taptone.dsp.audio import Sound, to_db
 from taptone.dsp.files.sounds import read_sound, write_sound
 from taptone.presets.objects.library import builtin_sound
+from taptone.presets.profiles import edit_output_profile
 
 RATE = 48000
 
@@ -60,6 +63,26 @@ def test_a_strike_comes_out_convolved_sample_for_sample_and_gets_its_verdicts(
     assert live.of("room")
     assert live.of("category")
     assert live.of("status")[0].keys() >= {"dropouts", "load"}
+
+
+def test_a_given_volume_overrules_the_remembered_one(taptone, jack_server, tmp_path):  # noqa: F811
+    with edit_output_profile("system") as output:
+        output.volume_db = 12
+    write_sound(tmp_path / "tone.wav", Sound(0.1 * np.sin(np.arange(2 * RATE) / 10), RATE))
+
+    def peak_db(*options):
+        lines = taptone("live", "--json", "--source", tmp_path / "tone.wav", "--seconds", 1.2, *options).json
+        return to_db(max(line["output_peaks"][0] for line in lines if line["type"] == "status"))
+
+    assert peak_db("--volume-db", 0) == pytest.approx(-20, abs=1)
+    assert peak_db() == pytest.approx(-8, abs=1)
+
+
+def test_a_run_that_resamples_ends_without_a_word():
+    options = ["--source", "pads", "--output", "none", "--sample-rate", "44100", "--seconds", "0.2"]
+    run = subprocess.run([sys.executable, "-m", "taptone", "live", *options], capture_output=True, text=True)
+    assert run.returncode == 0
+    assert [line for line in run.stderr.splitlines() if not line.startswith("Compiling")] == []
 
 
 def children_of(pid):
