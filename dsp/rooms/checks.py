@@ -9,6 +9,7 @@ from scipy import fft
 from taptone.dsp.audio import Mono, power_to_db
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.rooms.acoustics import Acoustics
+from taptone.dsp.rooms.decay import Decay
 from taptone.dsp.rooms.sweep import TAIL_LIMITS_S, Sweep
 
 CLIPPING_LEVEL = 0.98
@@ -17,6 +18,7 @@ TRUSTED_OCTAVES = 3
 FAINTEST_DECAY_DB = 10.0
 STILL_RINGING_SHARE = 0.7  # of the tail
 TAIL_IN_REVERBERATION_TIMES = 1.3
+LARGEST_OCTAVE_RATIO = 5.0  # what outlasts the octave below by more is waning noise or distortion
 LARGEST_DRIFT = 250e-6  # crystals differ by less; more than this is lost audio
 
 CLICK_FRAME_S = 0.005
@@ -75,17 +77,23 @@ def reject_clicks(heard: Mono, sweep: Sweep, dropouts: int) -> None:
 
 def reject_cut_off(acoustics: Acoustics, tail_s: float, wanted_range_db: float) -> None:
     """Ask for a longer tail if some octave's decay was ended by this one, and not by the noise."""
-    decays = (band.decay for band in acoustics.bands.values() if band.decay)
-    late_lines = [
-        decay.fit(-decay.range_db / 2, -decay.range_db)
-        for decay in decays
-        if FAINTEST_DECAY_DB < decay.range_db < wanted_range_db
-        and decay.times_s[-1] > STILL_RINGING_SHARE * tail_s
-    ]
-    longest_s = max((line.reverberation_s for line in late_lines if line), default=0.0)
+    longest_s, below_s = 0.0, None
+    for band in acoustics.bands.values():
+        late_s = _late_reverberation_s(band.decay, tail_s, wanted_range_db)
+        if below_s is None or late_s < LARGEST_OCTAVE_RATIO * below_s:
+            longest_s = max(longest_s, late_s)
+        below_s = band.reverberation_s or below_s
     needed_s = min(math.ceil(TAIL_IN_REVERBERATION_TIMES * longest_s), TAIL_LIMITS_S[1])
     if needed_s > tail_s:
         raise CutOffTake(needed_s)
+
+
+def _late_reverberation_s(decay: Decay | None, tail_s: float, wanted_range_db: float) -> float:
+    """The reverberation time at the end of a decay that is still falling there; otherwise 0."""
+    if decay is None or not FAINTEST_DECAY_DB < decay.range_db < wanted_range_db:
+        return 0.0
+    line = decay.fit(-decay.range_db / 2, -decay.range_db)
+    return line.reverberation_s if line and decay.times_s[-1] > STILL_RINGING_SHARE * tail_s else 0.0
 
 
 def reject_slip(drift: float | None) -> None:

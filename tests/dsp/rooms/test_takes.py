@@ -130,3 +130,11 @@ def test_a_room_that_outlasts_the_take_asks_for_a_longer_tail():
     with pytest.raises(checks.CutOffTake) as rejection:
         takes.measure_sweep(heard(SWEEP.signal(), hall), SWEEP)
     assert 4 <= rejection.value.tail_s <= 9
+
+
+def test_aliased_distortion_is_not_taken_for_a_room_that_still_rings():
+    sweep, room = Sweep(44_100), plain_room(rate=44_100)
+    played = sweep.signal()
+    recording = heard(played + 0.3 * played**2 + 2.4 * played**3, room, noise_db=-80)
+    measured = takes.measure_sweep(recording, sweep, wanted_range_db=52)
+    assert t30_s(measured.response) == pytest.approx(t30_s(Sound(room, 44_100)), rel=0.03)
