@@ -49,7 +49,7 @@ class Window:
 
 
 class Windower:
-    """A stream starts and ends in silence, so that a short clip is seen as it would be live."""
+    """A stream starts and ends at rest, so that a short clip is seen as it would be live."""
 
     def __init__(self) -> None:
         self._samples = np.zeros(_LENGTH - _HOP, np.float32)
@@ -59,13 +59,16 @@ class Windower:
     def process(self, mono: Mono) -> list[Window]:
         samples = np.concatenate([self._samples, mono])
         count = (len(samples) - _LENGTH) // _HOP + 1
+        if count and not self._windows_cut and (rest := _resting_level(samples[_LENGTH - _HOP : _LENGTH])):
+            samples[: _LENGTH - _HOP] = rest
+            self._frames = _frames_of(samples[: _LENGTH - _HOP])
         windows = self._cut(samples[: _LENGTH + (count - 1) * _HOP], count) if count else []
         self._samples = samples[count * _HOP :]
         return windows
 
     def flush(self) -> list[Window]:
         """The windows that still have the end of the sound near their middle."""
-        return self.process(np.zeros(_LENGTH // 2 + _HOP, np.float32))
+        return self.process(np.full(_LENGTH // 2 + _HOP, _resting_level(self._samples[-_HOP:]), np.float32))
 
     def _cut(self, samples: Mono, count: int) -> list[Window]:
         frames = np.concatenate([self._frames, _frames_of(samples[len(self._frames) * FRAME_HOP :])])
@@ -80,6 +83,12 @@ class Windower:
         self._frames = frames[count * HOP_FRAMES :]
         self._windows_cut += count
         return windows
+
+
+def _resting_level(samples: Mono) -> float:
+    """Zero, unless a constant offset outweighs the sound. A step from zero to that would be an impact."""
+    offset = float(samples.mean())
+    return offset if abs(offset) > samples.std() else 0.0
 
 
 def _frames_of(samples: Mono) -> NDArray[np.void]:

@@ -81,3 +81,10 @@ def test_the_running_verdict_follows_a_change_of_sound():
         np.concatenate([builtin_sound("motor").mono(), *[builtin_sound("horn").mono()] * 2])
     )
     assert (labels[12], labels[-1]) == ("motor", "instrument")
+
+
+def test_a_microphones_constant_offset_is_no_impact_at_either_end():
+    quiet = 0.02 + 1e-4 * np.random.default_rng(0).standard_normal(48_000)
+    listener = CategoryListener(MODEL)
+    reports = listener.process(quiet.astype(np.float32)) + listener.flush()
+    assert {report.verdict.label for report in reports} == {"silence"}
