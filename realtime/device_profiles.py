@@ -39,6 +39,9 @@ class DeviceProfiles:
             self.store_volume()
             if not was_set_by_hand:
                 engine.set_volume_db(profile.volume_db)
+                if profile.volume_db != VOLUME.default:
+                    message = f"The volume is {engine.volume_db:+.0f} dB, as it was left on {name}."
+                    engine.events.publish(Notice(message, topic="volume"))
             self._output, self._stored_volume_db = name, engine.volume_db
 
     def store_volume(self) -> None:

@@ -215,9 +215,10 @@ def sound_writer(
             ) as file:
                 yield append
         except soundfile.LibsndfileError as error:
-            raise TaptoneError(
-                f"Cannot write {path}: {error.error_string} Free some space, or try a .wav name."
-            ) from error
+            remedy = "Check that the disk has space"
+            if encoding != "FLOAT":  # libsndfile's errors do not tell a full disk from a format's limits
+                remedy += ", or use .wav, which takes any rate and number of channels"
+            raise TaptoneError(f"Cannot write {path}: {error.error_string} {remedy}.") from error
 
 
 def write_sound(path: Path | str, sound: Sound, *, overwrite: bool = False) -> None:

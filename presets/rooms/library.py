@@ -182,6 +182,8 @@ def _locate(room: str | Path) -> Path:
 
 
 def _unknown(name: str) -> TaptoneError:
+    if _key(name) == DRY:
+        return TaptoneError(f"{name} stands for no room. Leave it out, or see `taptone room list`.")
     names = ", ".join(entry.name for entry in list_rooms())
     return TaptoneError(f"There is no room called {name!r}. The rooms are {names}.")
 

@@ -70,12 +70,13 @@ def test_a_given_volume_overrules_the_remembered_one(taptone, jack_server, tmp_p
         output.volume_db = 12
     write_sound(tmp_path / "tone.wav", Sound(0.1 * np.sin(np.arange(2 * RATE) / 10), RATE))
 
-    def peak_db(*options):
-        lines = taptone("live", "--json", "--source", tmp_path / "tone.wav", "--seconds", 1.2, *options).json
-        return to_db(max(line["output_peaks"][0] for line in lines if line["type"] == "status"))
+    def play(*options):
+        run = taptone("live", "--json", "--source", tmp_path / "tone.wav", "--seconds", 1.2, *options)
+        peak = max(line["output_peaks"][0] for line in run.json if line["type"] == "status")
+        return round(to_db(peak)), "The volume is +12 dB" in run.err
 
-    assert peak_db("--volume-db", 0) == pytest.approx(-20, abs=1)
-    assert peak_db() == pytest.approx(-8, abs=1)
+    assert play("--volume-db", 0) == (-20, False)
+    assert play() == (-8, True)
 
 
 def test_a_run_that_resamples_ends_without_a_word():
