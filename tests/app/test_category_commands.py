@@ -6,6 +6,7 @@ import pytest
 from taptone import similarity
 from taptone.dsp.audio import ANALYSIS_RATE, Sound
 from taptone.dsp.files.sounds import write_sound
+from taptone.presets.documents import load_document
 
 
 def ping(pitch_hz, decay_per_s=30.0, gain=0.5):
@@ -47,6 +48,11 @@ def test_a_damaged_index_is_made_again(folder, home):
     [index] = (home / "indexes").iterdir()
     index.write_text("{")
     assert similarity.find_similar(folder / "300.wav", folder) == before
+
+
+def test_the_stored_index_still_opens_and_holds_what_is_measured_today(stored, folder):
+    (entry,) = load_document(stored / "index-1.json", similarity.Index).entries.values()
+    assert entry.measures == pytest.approx(similarity._entry(folder / "300.wav").measures, rel=0.01, abs=1e-3)
 
 
 def test_selection_finds_the_feature_that_separates_the_classes(taptone, tmp_path):

@@ -161,7 +161,7 @@ class TestOnASoundCard:
             assert instrument.controls.get("monitor") is False
             wait_until(lambda: max(instrument.status().input_peaks) < 0.05)
 
-    def test_a_recording_holds_both_taps_and_events_that_line_up(self, instrument, server, tmp_path):
+    def test_a_recording_holds_both_taps_and_events_that_line_up(self, instrument, server, tmp_path, stored):
         instrument.engine.set_room("booth").result()
         folder = instrument.start_recording(tmp_path / "prise é")
         server.exchange(np.pad(builtin_sound("wood").mono(), (RATE // 10, RATE // 10)))
@@ -171,6 +171,10 @@ class TestOnASoundCard:
         events = [json.loads(line) for line in (folder / "events.jsonl").read_text().splitlines()]
         impact = next(event for event in events if event["type"] == "impact")
         assert events[0] == {"type": "recording", "version": 1, "room": "booth"}
+        for first_form in map(json.loads, (stored / "recording-v1.jsonl").read_text().splitlines()):
+            assert any(
+                event["type"] == first_form["type"] and event.keys() >= first_form.keys() for event in events
+            )
         assert np.argmax(np.abs(dry[:, 0]) > 0.01) / RATE == pytest.approx(impact["time_s"], abs=0.002)
         assert np.abs(dry).max() == np.abs(builtin_sound("wood").samples).max()
         assert room.shape == dry.shape
