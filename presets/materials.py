@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from taptone.dsp.audio import ANALYSIS_RATE, repaired
+from taptone.dsp.audio import ANALYSIS_RATE, Mono, repaired
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.learning.archive import damaged, load_arrays, save_arrays
 from taptone.dsp.material.model import MaterialModel
@@ -56,7 +56,7 @@ def save_taught(taught: TaughtSet, path: Path, overwrite: bool = False) -> None:
     if path.parent == user_folder("taught"):
         path.parent.mkdir(parents=True, exist_ok=True)
     metadata = {"names": [tap.name for tap in taught.taps], "sample_rate": ANALYSIS_RATE}
-    arrays = {}
+    arrays: dict[str, Mono] = {}
     for number, tap in enumerate(taught.taps):
         arrays |= {f"before.{number}": tap.recording.before, f"samples.{number}": tap.recording.samples}
     save_arrays(path, TAUGHT_KIND, metadata, arrays, overwrite=overwrite)

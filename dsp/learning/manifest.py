@@ -36,7 +36,7 @@ def manifest_path(path: Path) -> Path:
 
 
 def listed_files(path: Path, columns: Sequence[str] = ()) -> list[tuple[Path, Row]]:
-    """Return each row of a manifest with its `file`, which is relative to it. `columns` must be filled too."""
+    """Return each row of a manifest, with the `file` that it names. `columns` must be filled too."""
     path, columns = manifest_path(path), ("file", *columns)
     listed = []
     for row in read_table(path, columns):

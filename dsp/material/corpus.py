@@ -13,6 +13,7 @@ from taptone.dsp.category.imitations import imitate
 from taptone.dsp.learning.augmentation import Augmenter
 from taptone.dsp.learning.manifest import Clip
 from taptone.dsp.learning.scoring import balanced_weights
+from taptone.dsp.material.distractors import distractor
 from taptone.dsp.material.examples import (
     SETTING_COUNT,
     false_starts,
@@ -31,7 +32,7 @@ from taptone.dsp.verdict import MATERIALS
 
 SYNTHETIC = "(synthetic)"
 OTHER_MATERIAL = "other"
-#: Classes of sound that are no impact by category, yet are struck or hold strikes. The gate learns nothing from them.
+#: Sounds that are no impact by category, yet hold strikes. The gate learns nothing from them.
 STRUCK_CLASSES = frozenset({"bell", "doorbell", "phone", "crackling_fire"})
 RUN_UP = round(0.002 * ANALYSIS_RATE)
 CUTS_PER_IMITATION = 6
@@ -65,7 +66,7 @@ class Examples:
 def recorded_examples(
     clips: Sequence[Clip], recordings: Sequence[Recording], count: int, progress: Progress
 ) -> Examples:
-    """Stage recorded strikes, drawing each material equally often, and a source by the root of its objects."""
+    """Stage recorded strikes. Materials weigh the same, and a source by the root of its object count."""
     draw = Augmenter(1)
     labels = [clip.label if clip.label in MATERIALS else OTHER_MATERIAL for clip in clips]
     objects = Counter((clip.label, clip.source) for clip in {clip.group: clip for clip in clips}.values())
@@ -97,20 +98,25 @@ def holds_no_strikes(clip: Clip) -> bool:
 
 
 def false_examples(clips: Sequence[Clip], count: int, progress: Progress) -> Examples:
-    """Cut the onsets that are no strikes from `count` scenes: half recorded, and half synthetic."""
+    """Cut onsets that are no strikes from `count` scenes: recordings, imitations and distractors."""
     draw, sounds = Augmenter(3), [clip.load() for clip in clips]
     shares = balanced_weights([clip.label for clip in clips], [clip.group for clip in clips])
 
     def rows() -> Iterator[tuple[Features, Features, str, str, int]]:
-        for scene in range(count // 2):
-            progress(2 * scene / count)
+        for scene in range(count // 3):
+            progress(3 * scene / count)
             if scene % CUTS_PER_IMITATION == 0:
                 imitation = imitate(
                     str(draw.random.choice(["motor", "instrument", "other"], p=[0.2, 0.35, 0.45])),
                     draw.random,
                 )
             index = draw.random.choice(len(clips), p=shares)
-            for sound, source in ((imitation, SYNTHETIC), (sounds[index], clips[index].source)):
+            scenes = (
+                (sounds[index], clips[index].source),
+                (imitation, SYNTHETIC),
+                (distractor(draw), SYNTHETIC),
+            )
+            for sound, source in scenes:
                 for recording in false_starts(sound, draw):
                     yield gate_features(recording), np.zeros(0, np.float32), "", source, 0
 

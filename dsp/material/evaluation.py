@@ -72,7 +72,7 @@ def evaluate_material(
     effort: float = 1.0,
     progress: Progress = unwatched,
 ) -> tuple[list[MaterialResult], list[FalseVerdicts]]:
-    """Leave each source out in turn. A clip's first reported strike is scored, dry and in a few of `rooms`."""
+    """Leave each source out in turn. A clip's first strike is scored, dry and in a few of `rooms`."""
     clips = [clip for clip in strikes if clip.label in MATERIALS]
     for material in MATERIALS:
         if len({clip.source for clip in clips if clip.label == material}) < 2:
@@ -135,7 +135,7 @@ def _results(trials: Sequence[_Trial], networks: dict[str, MaterialNetworks]) ->
         default, paper = own.default_model(), own.paper_model()
         dry = {model.name: _judge(model, trial.dry) for model in (default, paper)}
         if trial.room is None:
-            early = trial.dry and default.judge(trial.dry.recording.shortened(EARLY_LENGTH))
+            early = default.judge(trial.dry.recording.shortened(EARLY_LENGTH)) if trial.dry else None
             verdicts = {
                 ("default", DRY): dry["default"],
                 ("default", EARLY): early,
@@ -145,7 +145,7 @@ def _results(trials: Sequence[_Trial], networks: dict[str, MaterialNetworks]) ->
         else:
             verdicts = {
                 ("default", IN_ROOM): _judge(default, trial.heard),
-                ("default", KNOWN): trial.known and trial.known.material,
+                ("default", KNOWN): trial.known.material if trial.known else None,
                 ("default", CONSTANT): _judge(default, trial.heard, estimated(trial, own, constant=True)),
                 ("default", VARYING): _judge(default, trial.heard, estimated(trial, own, constant=False)),
                 ("paper", IN_ROOM): _judge(paper, trial.heard),

@@ -105,7 +105,7 @@ def _partials(kind: Kind, draw: Augmenter) -> Modes:
 
 
 def _blow(partials: Modes, corner_hz: float, draw: Augmenter) -> Modes:
-    """Shape partials by the blow's spectrum and by how poorly low ones radiate, and scale them to unit power."""
+    """Shape partials by the blow's spectrum and by how poorly low ones radiate, at unit power."""
     frequencies_hz = partials.frequencies_hz
     force = 1 / np.hypot(1.0, (frequencies_hz / corner_hz) ** 2)
     radiation = 1 / np.hypot(1.0, frequencies_hz.min() * draw.between(0.3, 5.0) / frequencies_hz)

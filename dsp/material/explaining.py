@@ -40,6 +40,12 @@ WORDINGS = {
     ),
     "pitch": Wording("low partials", "high partials", lambda octaves: f"around {_frequency(octaves)}"),
     "density": Wording("few partials", "many partials", lambda count: f"{math.exp(count):.0f}"),
+    "overtones": Wording(
+        "few lasting tones", "many lasting tones", lambda count: f"{math.expm1(count):.0f} outlast the blow"
+    ),
+    "steadiness": Wording(
+        "a shifting spectrum", "a steady spectrum", lambda likeness: f"{likeness:.0%} alike"
+    ),
     "purity": Wording("more knock than tone", "clear tones", lambda level: f"peaks of {level:.0f} dB"),
     "brightness": Wording("dull", "bright", lambda octaves: f"centred on {_frequency(octaves)}"),
     "fading": Wording(
@@ -55,7 +61,7 @@ WORDINGS = {
 
 
 def explain(network: Network, families: Mapping[str, Features], chosen: int) -> tuple[str, ...]:
-    """Return the two or three cues that speak most for class `chosen`. `families` are the inputs, in order."""
+    """Return the two or three cues that speak most for class `chosen`. `families` are the inputs."""
     inputs = np.concatenate(list(families.values()))
     ends = np.cumsum([len(family) for family in families.values()])
     spans = {

@@ -84,7 +84,7 @@ class Measurements:
     def fading_db(self) -> Floats:
         """The level of each wide band (column) in each span (row), against its own highest."""
         wide = self.spans.reshape(len(self.spans), -1, 2).sum(axis=2) + FLOOR / 10
-        return power_to_db(wide / wide[:EARLY_SPANS].max(axis=0) + 1e-4)
+        return np.asarray(power_to_db(wide / wide[:EARLY_SPANS].max(axis=0) + 1e-4))
 
 
 def ring(heard: Measurements) -> Family:
@@ -154,7 +154,7 @@ def density(heard: Measurements) -> Family:
 
 
 def overtones(heard: Measurements) -> Family:
-    """How many partials outlast the blow, and the steps between the lowest: wide in a cup, narrow in a sheet."""
+    """How many partials outlast the blow, and the steps between them: wide in a cup, narrow in a sheet."""
     lasting = heard.lasting
     above = lasting.sharpness_db > np.array([16.0, 12.0, 22.0, 26.0, 30.0])[:, None]
     series = _series(lasting)

@@ -1,4 +1,4 @@
-"""What tells a strike from the start of a word, a motor or a beep, within its first 150 ms."""
+"""What tells a strike from the start of a word, a motor or a beep."""
 
 import numpy as np
 from scipy import fft
@@ -16,6 +16,14 @@ SPANS = np.array(
 BANDS = np.array([1, 6, 16, 43, 171])
 #: The periods, in samples, of voices and motors from 600 Hz down to 50 Hz.
 PERIODS = slice(80, 960)
+
+#: A decay is followed in frames of 25 ms, for at least 300 ms and down by at most this much.
+DECAY_FRAME, SHORTEST_DECAY, FOLLOWED_DB = 1200, 14_400, 25.0
+#: Of its highest power, it has this share at once, and the background has at most this share.
+SUDDEN_SHARE, QUIET_SHARE = 0.5, 0.01
+#: It falls this far in all, and this far from 100 to 250 ms, where a beep in a room holds its level.
+LEAST_FALL_DB, LEAST_EARLY_FALL_DB = 6.0, 0.8
+MOST_BULGE_DB = 5.0
 
 
 def gate_features(recording: Recording) -> Features:
@@ -54,4 +62,28 @@ def _steadiness(recording: Recording) -> Floats:
     harmonicity = fft.irfft(levels)[:, PERIODS].max(axis=1)
     shapes = np.sqrt(frames / (frames.sum(axis=1, keepdims=True) + 1e-20))
     overlaps = (shapes @ shapes.T)[np.triu_indices(3, 1)]
-    return np.log(np.concatenate([np.abs(harmonicity), np.abs(1 - overlaps)]) + 1e-4)
+    return np.asarray(np.log(np.concatenate([np.abs(harmonicity), np.abs(1 - overlaps)]) + 1e-4))
+
+
+def dies_away(recording: Recording) -> bool:
+    """Whether a whole recording starts at once and then only falls, as a struck object does.
+
+    It finds the strikes that look steady for their first 150 ms: gongs, and those that were clipped or
+    compressed. In decibels a free decay is straight or sags, whereas a beep or a vowel bulges.
+    """
+    if len(recording.samples) < SHORTEST_DECAY:
+        return False
+    whole_frames = recording.samples[: len(recording.samples) // DECAY_FRAME * DECAY_FRAME]
+    power = np.square(whole_frames, dtype=np.float64).reshape(-1, DECAY_FRAME).mean(axis=1)
+    background = np.square(recording.before[:-DECAY_FRAME], dtype=np.float64).mean()
+    if power[:2].max() < SUDDEN_SHARE * power.max() or background > QUIET_SHARE * power.max():
+        return False
+    levels_db = np.maximum(power_to_db(power / (power.max() + 1e-30)), -FOLLOWED_DB)
+    audible = np.flatnonzero(levels_db > -FOLLOWED_DB)
+    if len(audible) < 2:
+        return False
+    decay_db = levels_db[: audible[-1] + 2]
+    fall_db = -decay_db[-1]
+    bulge_db = (decay_db - np.linspace(0, -fall_db, len(decay_db))).max()
+    pauses = len(decay_db) >= 12 and decay_db[8:12].mean() > decay_db[2:6].mean() - LEAST_EARLY_FALL_DB
+    return bool(fall_db >= LEAST_FALL_DB and bulge_db <= min(MOST_BULGE_DB, fall_db / 2) and not pauses)

@@ -17,7 +17,7 @@ TAP_RANGE_DB = 15.0
 
 
 def taps_in(signal: Mono, model: MaterialModel) -> list[Recording]:
-    """Return the taps of a recording that is known to hold some: its strongest onset, and strikes near that."""
+    """Return the loud strikes of a recording or, if the gate passes none, its strongest onset."""
     cuts = cut_strikes(signal)
     strongest_db = max((cut.strength_db for cut in cuts), default=0.0)
     loud = [

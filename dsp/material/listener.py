@@ -11,6 +11,7 @@ from taptone.dsp.material.adaptation import RoomEstimate, RoomTracker
 from taptone.dsp.material.classifiers import Earlier
 from taptone.dsp.material.features import Features
 from taptone.dsp.material.fingerprint import SAME_OBJECT, fingerprint, likeness
+from taptone.dsp.material.gate import dies_away
 from taptone.dsp.material.model import MaterialModel, Position
 from taptone.dsp.rooms.conditioning import find_onset
 from taptone.dsp.strikes.cutting import FULL_LENGTH, Cut, StrikeCutter, closing_silence
@@ -124,7 +125,7 @@ class StrikeListener:
         """Start a new stream. Rooms that were set stay set."""
         self._cutter = StrikeCutter()
         self._strikes = 0
-        self._accepted = False
+        self._held: tuple[Cut, Recording] | None = None
         for tap in self._taps.values():
             tap.skip_to(0)
             self._forget(tap)
@@ -153,14 +154,11 @@ class StrikeListener:
             room_tap.append(repaired(room))
         impacts = []
         for cut in self._cutter.process(dry):
-            recording = dry_tap.recording(cut)
-            if not cut.final:
-                self._accepted = self.model.is_strike(recording)
-                self._strikes += self._accepted
-            if self._accepted and (cut.final or self.early):
-                impacts.append(self._judge(dry_tap, self._strikes, cut, recording))
-                if room_tap.covers(cut):
-                    room_tap.waiting.append((self._strikes, cut))
+            for due, recording in self._admitted(cut, dry_tap.recording(cut)):
+                if due.final or self.early:
+                    impacts.append(self._judge(dry_tap, self._strikes, due, recording))
+                    if room_tap.covers(due):
+                        room_tap.waiting.append((self._strikes, due))
             impacts += self._ready(room_tap)
         return impacts + self._ready(room_tap)
 
@@ -169,6 +167,18 @@ class StrikeListener:
         room_tap = self._taps["room"]
         silence = np.pad(closing_silence(), (0, room_tap.delay))
         return self.process(silence, silence if room_tap.is_on else None)
+
+    def _admitted(self, cut: Cut, recording: Recording) -> list[tuple[Cut, Recording]]:
+        """Return what is to be judged. A strike that only its decay gives away has both its cuts at once."""
+        if not cut.final:
+            self._held = None if self.model.is_strike(recording) else (cut, recording)
+            self._strikes += self._held is None
+        if self._held is None:
+            return [(cut, recording)]
+        if cut.final and dies_away(recording):
+            self._strikes += 1
+            return [self._held, (cut, recording)]
+        return []
 
     def _know(self, name: str, response: Mono | None) -> None:
         tap = self._taps[name]

@@ -9,15 +9,16 @@ from taptone.dsp.learning.network import Network
 from taptone.dsp.material.adaptation import RoomEstimate
 from taptone.dsp.material.classifiers import Classifier, Earlier
 from taptone.dsp.material.fingerprint import SAME_OBJECT, fingerprint, likeness
-from taptone.dsp.material.gate import gate_features
+from taptone.dsp.material.gate import dies_away, gate_features
 from taptone.dsp.material.teaching import TaughtSet
+from taptone.dsp.strikes.cutting import EARLY_LENGTH
 from taptone.dsp.strikes.recording import Recording
 from taptone.dsp.verdict import Verdict
 
 Position = tuple[float, float]
 
 #: An onset is reported if the gate finds it at least this likely to be a strike.
-STRIKE_PROBABILITY = 0.5
+STRIKE_PROBABILITY = 0.35
 #: The share of the probability that a correction moves to its label.
 CORRECTION_WEIGHT = 0.9
 
@@ -34,8 +35,14 @@ class MaterialModel:
     def labels(self) -> tuple[str, ...]:
         return self.classifier.labels
 
-    def is_strike(self, early: Recording) -> bool:
-        """Whether the first 150 ms after an onset are a strike, and not a word, a motor or a tone."""
+    def is_strike(self, recording: Recording) -> bool:
+        """Whether an onset began a strike, and not a word, a motor or a tone.
+
+        The gate goes by the first 150 ms. A longer recording also passes by dying away.
+        """
+        if dies_away(recording):
+            return True
+        early = recording if len(recording.samples) <= EARLY_LENGTH else recording.shortened(EARLY_LENGTH)
         return bool(self.gate.probabilities(gate_features(early))[1] >= STRIKE_PROBABILITY)
 
     def judge(

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from taptone.dsp.learning.archive import damaged, load_arrays, save_arrays
-from taptone.dsp.learning.network import Network
+from taptone.dsp.learning.network import Network, Weights
 from taptone.dsp.material.classifiers import MaterialClassifier, paper_inputs, rich_inputs
 from taptone.dsp.material.model import MaterialModel
 
@@ -28,7 +28,7 @@ class MaterialNetworks:
         return MaterialModel("paper", classifier, self.gate, self.room_estimator)
 
     def save(self, path: Path, *, overwrite: bool) -> None:
-        arrays = {}
+        arrays: dict[str, Weights] = {}
         for part in fields(self):
             arrays |= getattr(self, part.name).to_arrays(part.name)
         save_arrays(path, KIND, {}, arrays, overwrite=overwrite)

@@ -52,7 +52,7 @@ class TeachingReport:
 
 @dataclass(frozen=True)
 class TaughtSet:
-    """Named objects and their taps. It is itself the classifier: a strike is the object that it is most like."""
+    """Named objects and their taps. It is itself the classifier: a strike is the object most like it."""
 
     taps: tuple[Tap, ...] = ()
 

@@ -21,19 +21,16 @@ from taptone.dsp.material.corpus import (
     synthetic_examples,
 )
 from taptone.dsp.material.examples import setting
-from taptone.dsp.material.features import Features, feature_families
 from taptone.dsp.material.networks import MaterialNetworks
 from taptone.dsp.progress import Progress, portion, unwatched
 from taptone.dsp.strikes.recording import Recording
 from taptone.dsp.verdict import MATERIALS
 
-RECORDED_SCENES, SYNTHETIC_SCENES, FALSE_SCENES = 9000, 20_000, 7000
+RECORDED_SCENES, SYNTHETIC_SCENES, FALSE_SCENES = 9000, 20_000, 9000
 #: Recordings weigh this much in all, against 1 for the synthetic strikes. They are few, and easily memorised.
-RECORDED_WEIGHT = 0.4
+RECORDED_WEIGHT = 0.25
 #: Real metal and glass are duller than their imitations, so an even prior hears too much wood.
 CLASS_WEIGHTS = np.array([0.7, 1.0, 1.0])
-#: The chance that a family of features is hidden from an example, so that no verdict hangs on one cue.
-HIDING = 0.15
 ENSEMBLE = 4
 TEMPERATURE = 1.3
 
@@ -41,7 +38,7 @@ TEMPERATURE = 1.3
 class Trainer:
     """Works out the examples once, and then fits networks to all of them or to all but one source's.
 
-    `strikes` are labelled by material, and `others` by category: the gate learns from those what is no strike.
+    `strikes` are labelled by material, and `others` by category: those show the gate what is no strike.
     `effort` scales the number of examples.
     """
 
@@ -58,7 +55,6 @@ class Trainer:
         if not others:
             raise TaptoneError("Every recording of a category is an impact. Add some motors or other sounds.")
         recordings = [Recording.of(clip.load()) for clip in strikes]
-        self._family_sizes = [len(family) for family in feature_families(recordings[0]).values()]
         self._paper_rows = [
             (clip, np.concatenate(list(paper_inputs(recording, None).values())))
             for clip, recording in zip(strikes, recordings, strict=True)
@@ -72,7 +68,7 @@ class Trainer:
     def fit(self, without_source: str | None = None) -> MaterialNetworks:
         strikes = self._strikes.without(without_source)
         estimator = _fit_room_estimator(strikes)
-        material = _fit_material(strikes, estimator, self._family_sizes)
+        material = _fit_material(strikes, estimator)
         clips, rows = zip(
             *(pair for pair in self._paper_rows if pair[0].source != without_source), strict=True
         )
@@ -82,7 +78,13 @@ class Trainer:
     def fit_gate(self, without_source: str | None = None) -> Network:
         rows = [examples.without(without_source).early for examples in (self._false_starts, self._strikes)]
         classes = np.repeat([0, 1], [len(each) for each in rows])
-        return fit_perceptron(np.concatenate(rows), classes, hidden=(64, 32), epochs=12)
+        inputs = np.concatenate(rows)
+        return Network.average(
+            [
+                fit_perceptron(inputs, classes, hidden=(64, 32), epochs=9, strength=0.3, seed=n)
+                for n in range(3)
+            ]
+        )
 
 
 def class_numbers(labels: Iterable[str]) -> Classes:
@@ -94,7 +96,7 @@ def _fit_room_estimator(strikes: Examples) -> Network:
     return fit_regression(strikes.final, rooms, epochs=8)
 
 
-def _fit_material(strikes: Examples, estimator: Network, family_sizes: Sequence[int]) -> Network:
+def _fit_material(strikes: Examples, estimator: Network) -> Network:
     strikes = strikes.where(np.isin(strikes.labels, MATERIALS))
     random = np.random.default_rng(0)
     # Every strike is heard to its end, and every other one also as its early verdict hears it.
@@ -103,24 +105,13 @@ def _fit_material(strikes: Examples, estimator: Network, family_sizes: Sequence[
     contexts = _contexts(strikes, estimator, random)[rows]
     classes, recorded = class_numbers(strikes.labels)[rows], strikes.sources[rows] != SYNTHETIC
     weights = balanced_weights(classes, recorded) * np.where(recorded, RECORDED_WEIGHT, 1.0)
+    weights *= CLASS_WEIGHTS[classes]
+    inputs = np.hstack([features, contexts], dtype=np.float32)
     members = [
-        fit_perceptron(
-            np.hstack([_partly_hidden(features, family_sizes, random), contexts], dtype=np.float32),
-            classes,
-            weights * CLASS_WEIGHTS[classes],
-            hidden=(96, 32),
-            epochs=6,
-            strength=1.5,
-            seed=seed,
-        )
+        fit_perceptron(inputs, classes, weights, hidden=(96, 32), epochs=6, strength=3.0, seed=seed)
         for seed in range(ENSEMBLE)
     ]
     return Network.average(members).tempered(TEMPERATURE)
-
-
-def _partly_hidden(features: Features, family_sizes: Sequence[int], random: np.random.Generator) -> Features:
-    hidden = random.random((len(features), len(family_sizes))) < HIDING
-    return np.where(np.repeat(hidden, family_sizes, axis=1), features.mean(axis=0), features)
 
 
 def _contexts(strikes: Examples, estimator: Network, random: np.random.Generator) -> Floats:

@@ -1,6 +1,6 @@
 """The four impact descriptors of Koumura and Furukawa (2017), made to hold on recordings.
 
-docs/strikes.md says where each departs from the paper, and why.
+docs/recognition.md says where each departs from the paper, and why.
 """
 
 import numpy as np
@@ -19,7 +19,7 @@ ATTACK_TIME = Descriptor(
     key="attack_time_s",
     label="Attack time",
     unit="s",
-    meaning="How long the strike takes to swell from 10 to 90 % of its first peak. An instant one reads 8 ms.",
+    meaning="How long the strike takes to swell from 10 to 90 % of its first peak. A click reads 8 ms.",
     source=PAPER,
 )
 DECAY_RATE = Descriptor(

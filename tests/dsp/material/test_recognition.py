@@ -78,7 +78,7 @@ def test_the_first_verdict_needs_under_200_ms_and_is_refined(model):
     (final,) = listener.process(signal[round(0.36 * ANALYSIS_RATE) :]) + listener.flush()
     assert (early.final, final.final, early.strike_id) == (False, True, final.strike_id)
     assert labels([early, final]) == ["glass", "glass"]
-    assert final.modes and not early.modes
+    assert len(final.modes) > len(early.modes) == 0
 
 
 @settings(max_examples=5)
@@ -124,6 +124,13 @@ def test_a_minute_of_other_sounds_gives_one_verdict_at_most(model, kind):
         "tones": lambda: 0.3 * np.sin(2 * np.pi * draw.between(200, 4000) * times_s) * (times_s % 1 < 0.5),
     }[kind]
     assert len(find_impacts(np.concatenate([make() for _ in range(20)], dtype=np.float32), model)) <= 1
+
+
+@given(frequency_hz=st.floats(150, 6000), rate=st.floats(1, 60))
+def test_a_bare_decaying_partial_is_a_strike_and_gets_both_verdicts(frequency_hz, rate):
+    listener = StrikeListener(load_material_model())
+    impacts = listener.process(scene([(0.2, ringing([(frequency_hz, rate, 1)]))])) + listener.flush()
+    assert [(impact.strike_id, impact.final) for impact in impacts] == [(1, False), (1, True)]
 
 
 def test_only_repeated_strikes_on_one_object_pool(model):
