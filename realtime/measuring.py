@@ -14,7 +14,7 @@ from taptone.dsp.descriptors.calibration import Calibration
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.progress import Progress, portion, unwatched
 from taptone.dsp.rooms import takes
-from taptone.dsp.rooms.checks import BrokenTake, ClippedTake, CutOffTake, RejectedTake
+from taptone.dsp.rooms.checks import BrokenTake, ClippedTake, CutOffTake, PartialTake, RejectedTake
 from taptone.dsp.rooms.correction import Correction
 from taptone.dsp.rooms.levels import calibration_noise, steady_level_db
 from taptone.dsp.rooms.limits import require_within
@@ -29,6 +29,7 @@ PROBE_STEPS_DB = (-18.0, -9.0, 0.0)  # re the loudest that is allowed
 AIMED_INPUT_PEAK_DB = -15.0  # a long sweep builds up more in a resonance than the probe does
 LEVEL_CHECK_SHARE = 0.2
 RETRIES = 3
+LATE_OUTPUT_S = 2.0  # a network loudspeaker plays about this late
 CLIPPING_STEP_DB = 10.0
 WANTED_RANGE_DB = 52.0  # what T30 needs, and a margin
 CLAP_S = 6.0
@@ -151,17 +152,20 @@ def _sweep_until_sound(
     engine: Engine, sweep: Sweep, plan: SweepPlan, progress: Progress
 ) -> tuple[Measurement, Sweep]:
     """One good take, and the sweep that gave it: quieter after clipping, longer if the room outlasts it."""
+    wait = 0
     for _ in range(RETRIES):
-        recording, dropouts = _play(engine, sweep.signal(), plan, progress)
+        recording, dropouts = _play(engine, np.pad(sweep.signal(), (0, wait)), plan, progress)
         try:
             return takes.measure_sweep(recording, sweep, dropouts, WANTED_RANGE_DB), sweep
         except ClippedTake:
             sweep = _at_level(sweep, sweep.level_db - CLIPPING_STEP_DB)
         except CutOffTake as rejection:
             sweep = replace(sweep, tail_s=rejection.tail_s)
+        except PartialTake:
+            wait += sweep.frames(LATE_OUTPUT_S)
         except BrokenTake:
             pass  # A dropout seldom comes twice.
-    recording, dropouts = _play(engine, sweep.signal(), plan, progress)
+    recording, dropouts = _play(engine, np.pad(sweep.signal(), (0, wait)), plan, progress)
     return takes.measure_sweep(recording, sweep, dropouts), sweep
 
 

@@ -42,6 +42,10 @@ class BrokenTake(RejectedTake):
     """Audio was lost, or something knocked."""
 
 
+class PartialTake(RejectedTake):
+    """The recording began after the sweep, or ended before it."""
+
+
 class CutOffTake(RejectedTake):
     """The room was still ringing when the take ended."""
 

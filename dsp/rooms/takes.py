@@ -83,7 +83,7 @@ def measure_sweep(
             "The sweep was not heard. Check the loudspeaker's volume and the microphone's input."
         )
     if arrival + sweep.frames(sweep.duration_s + sweep.tail_s) > len(recording):
-        raise TaptoneError("The recording misses the start or the end of the sweep. Record all of it.")
+        raise checks.PartialTake("The recording misses the start or the end of the sweep. Record all of it.")
     checks.reject_clicks(recording[arrival:], sweep, dropouts)
 
     drift = clock_drift(recording, sweep, arrival)

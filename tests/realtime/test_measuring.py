@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 
 from support.jack import JackServer, wait_until
-from support.rooms import RATE, modal_room, patched_room, plain_room, response_error_db
+from support.rooms import RATE, heard, modal_room, patched_room, plain_room, response_error_db
 from taptone.dsp.audio import Sound
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.files.sounds import read_sound
-from taptone.dsp.progress import Cancelled
+from taptone.dsp.progress import Cancelled, unwatched
 from taptone.dsp.rooms import fitting
 from taptone.dsp.rooms.acoustics import measure_acoustics
 from taptone.dsp.rooms.survey import Position
+from taptone.dsp.rooms.sweep import Sweep
 from taptone.presets.profiles import input_profile, output_profile
 from taptone.realtime import measuring
 from taptone.realtime.devices import NO_DEVICE
@@ -99,3 +100,11 @@ class TestWithAnEngine:
 def test_with_no_device_the_message_says_what_to_do():
     with pytest.raises(TaptoneError, match="import a recording"):
         measuring.measure_room(Engine(NO_DEVICE), QUICK)
+
+
+def test_a_loudspeaker_that_plays_late_is_waited_for(monkeypatch):
+    room = plain_room()
+    monkeypatch.setattr(measuring, "_play", lambda _, played, *__: (heard(played, room, delay=2 * RATE), 0))
+    measured, _ = measuring._sweep_until_sound(None, Sweep(duration_s=2.0), QUICK, unwatched)
+    assert measured.delay_s == pytest.approx(2, abs=0.02)
+    assert response_error_db(measured.response, room) < 0.5
