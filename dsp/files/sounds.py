@@ -133,8 +133,12 @@ class SoundReader:
         seeks = start_s > _SEEK_RUN_UP_S
         if seeks:
             self._container.seek(origin + round((start_s - _SEEK_RUN_UP_S) / tick_s), stream=stream)
-        early = None
+        early = due = None
         for frame in self._container.decode(stream):
+            if self._container.format.name == "flac":  # FFmpeg passes over its damaged frames in silence.
+                if due not in (None, frame.pts):
+                    raise ValueError("frames are missing")
+                due = (frame.pts or 0) + frame.samples
             if early is None:
                 landed_s = ((frame.pts or 0) - origin) * tick_s if seeks else 0.0
                 early = round((start_s - landed_s) * self.sample_rate)

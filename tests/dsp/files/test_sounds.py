@@ -41,6 +41,14 @@ def test_a_cut_off_wav_gives_the_samples_that_it_has(tmp_path):
     np.testing.assert_array_equal(read_sound(path).samples, sound.samples[:5999])
 
 
+def test_a_flac_with_a_hole_is_refused_and_not_shortened(tmp_path):
+    write_sound(path := tmp_path / "a.flac", noise(80_000))
+    whole = path.read_bytes()
+    path.write_bytes(whole[:200_000] + bytes(30_000) + whole[230_000:])
+    with pytest.raises(TaptoneError, match="damaged or cut off after"):
+        read_sound(path)
+
+
 def test_nan_and_infinity_are_read_as_zero(tmp_path):
     soundfile.write(tmp_path / "a.wav", [0.5, np.nan, -np.inf, 1e30], 8000, "FLOAT")
     assert read_sound(tmp_path / "a.wav").samples[:, 0].tolist() == [0.5, 0, 0, 0]
