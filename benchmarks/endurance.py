@@ -31,17 +31,18 @@ LOOP_S, STRIKE_AT_S = 4, 0.5
 
 
 def memory_mb():
-    """Taptone's processes together, with the pages that they share counted once."""
+    """Taptone's processes together: with the pages that they share counted once, and counted for each."""
     own = psutil.Process()
     helpers = [child for child in own.children() if any("taptone." in word for word in child.cmdline())]
-    return sum(process.memory_full_info().pss for process in (own, *helpers)) / 1e6
+    readings = [process.memory_full_info() for process in (own, *helpers)]
+    return np.sum([(each.pss, each.rss) for each in readings], axis=0) / 1e6
 
 
 def report_memory(name, readings_mb):
-    """The first quarter is left out of the growth: the history is filling, and rooms are being met."""
-    _, second, _, last = map(np.mean, np.array_split(readings_mb, 4))
-    report(f"{name}: peak memory", max(readings_mb), "MB")
-    report(f"{name}: growth from the second quarter to the last", last - second, "MB")
+    """Growth is judged by the resident sets, which other programs' use of the same libraries cannot move."""
+    shared_once, resident = np.transpose(readings_mb)
+    quarters = ", ".join(f"{part.mean():.0f}" for part in np.array_split(resident, 4))
+    report(f"{name}: peak memory", shared_once.max(), "MB", f"resident sets by quarter: {quarters} MB")
 
 
 def live(minutes):
