@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import soxr
 from scipy import fft
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from taptone.dsp.audio import ANALYSIS_RATE, Floats, Mono, from_db
 from taptone.dsp.rooms.design import random_design
@@ -105,6 +106,17 @@ class Augmenter:
         """Cut up to 10 dB off the peaks, as too much gain does."""
         limit = np.float32(np.abs(signal).max() * from_db(-self.random.uniform(0.0, 10.0)))
         return np.clip(signal, -limit, limit)
+
+    def compress(self, signal: Mono) -> Mono:
+        """Flatten the loudest 6 to 24 dB, as an automatic gain control or an overdriven input does."""
+        threshold = np.float32(np.abs(signal).max() * from_db(-self.random.uniform(6.0, 24.0)) + 1e-20)
+        if self.chance(0.4):
+            return np.asarray(np.tanh(signal / threshold) * threshold)
+        width = round(self.between(0.005, 0.03) * ANALYSIS_RATE)
+        envelope = uniform_filter1d(maximum_filter1d(np.abs(signal), width), width)
+        return np.asarray(
+            signal * np.maximum(envelope / threshold, 1) ** -self.random.uniform(0.6, 1), np.float32
+        )
 
     def repitch(self, signal: Mono, octaves: float = 0.4) -> Mono:
         """Play faster or slower by up to `octaves`, which is how a smaller or larger object sounds."""

@@ -57,10 +57,14 @@ def synthetic(material: str, draw: Augmenter) -> Mono:
 def staged(strike: Mono, place: Setting, draw: Augmenter) -> Recording | None:
     """Return a strike as the listener would cut it from a random scene, or None if it would miss it."""
     scene, onset = _after_another(strike, draw) if draw.chance(0.2) else (np.pad(strike, (LEAD, 0)), LEAD)
+    if draw.chance(0.06):
+        scene = draw.compress(scene)
     if draw.chance(0.15):
         _end_early(scene[onset:], draw)
     if len(place.response) > 1:
         scene = convolve(scene, place.response)
+    if draw.chance(0.08):
+        scene = draw.compress(scene)
     if draw.chance(0.8):
         scene = draw.degrade(scene)
     if onset == LEAD and draw.chance(0.3):  # A file that is trimmed to its strike.

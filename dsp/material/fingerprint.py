@@ -14,8 +14,10 @@ from taptone.dsp.strikes.spectra import HIGHEST_HZ, Power, band_sums
 
 #: Bands of a 96th of an octave, or single bins where those are wider.
 EDGES = np.unique(np.geomspace(80 / BIN_HZ, HIGHEST_HZ / BIN_HZ, 734).astype(np.int64))
+#: The weights of the opening spectrum, the lasting one and its ripple. The opening varies with the blow.
+SHARES = (0.1, 0.57, 0.33)
 #: Root-mean-square differences of this size in fading and in colour each add 1 to the squared distance.
-FADING_UNIT_DB, COLOUR_UNIT_DB = 16.0, 21.0
+FADING_UNIT_DB, COLOUR_UNIT_DB = 16.0, 23.0
 #: Strikes that are at least this alike are taken to be on one object.
 SAME_OBJECT = 0.33
 
@@ -30,7 +32,7 @@ def fingerprint(recording: Recording) -> Features:
     fading_db, colour_db = heard.fading_db[:EARLY_SPANS].clip(-30).ravel(), power_to_db(heard.colour + 1e-4)
     return np.concatenate(
         [
-            *(_direction(shape) / np.sqrt(len(shapes)) for shape in shapes),
+            *(_direction(shape) * np.sqrt(share) for shape, share in zip(shapes, SHARES, strict=True)),
             fading_db / (FADING_UNIT_DB * np.sqrt(len(fading_db))),
             colour_db / (COLOUR_UNIT_DB * np.sqrt(len(colour_db))),
         ],

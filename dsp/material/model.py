@@ -18,7 +18,7 @@ from taptone.dsp.verdict import Verdict
 Position = tuple[float, float]
 
 #: An onset is reported if the gate finds it at least this likely to be a strike.
-STRIKE_PROBABILITY = 0.35
+STRIKE_PROBABILITY = 0.5
 #: The share of the probability that a correction moves to its label.
 CORRECTION_WEIGHT = 0.9
 

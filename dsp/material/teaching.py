@@ -25,7 +25,7 @@ SHARPNESS = 15.0
 SURE = 0.6
 #: A strike is familiar if it is this like an object whose taps were all equal. The more they differed, the
 #: less is asked, down to the second figure.
-FAMILIAR, BARELY_FAMILIAR = 0.43, 0.2
+FAMILIAR, BARELY_FAMILIAR = 0.39, 0.2
 
 
 @dataclass(frozen=True)

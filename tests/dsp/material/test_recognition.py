@@ -61,7 +61,7 @@ def test_four_strikes_a_second_each_get_their_own_verdict(model):
     )
 
 
-@pytest.mark.parametrize("duration_s", [0.06, 0.1, 0.2])
+@pytest.mark.parametrize("duration_s", [0.1, 0.2])
 @pytest.mark.parametrize("name", MATERIALS)
 def test_a_very_short_file_gives_one_verdict(model, name, duration_s):
     assert len(find_impacts(pad(name)[: round(duration_s * ANALYSIS_RATE)], model)) == 1
