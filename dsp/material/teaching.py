@@ -13,7 +13,7 @@ from taptone.dsp.learning.network import softmax
 from taptone.dsp.material.adaptation import RoomEstimate
 from taptone.dsp.material.classifiers import Earlier
 from taptone.dsp.material.features import Features
-from taptone.dsp.material.fingerprint import SAME_OBJECT, fingerprint, likeness
+from taptone.dsp.material.fingerprint import fingerprint, likeness
 from taptone.dsp.strikes.recording import Recording
 from taptone.dsp.verdict import UNSURE, Verdict
 
@@ -25,7 +25,7 @@ SHARPNESS = 15.0
 SURE = 0.6
 #: A strike is familiar if it is this like an object whose taps were all equal. The more they differed, the
 #: less is asked, down to the second figure.
-FAMILIAR, BARELY_FAMILIAR = 0.39, 0.2
+FAMILIAR, BARELY_FAMILIAR = 0.3, 0.2
 
 
 @dataclass(frozen=True)
@@ -123,10 +123,8 @@ class TaughtSet:
 
     def _least_likeness(self, name: str) -> float:
         fingerprints = [tap.fingerprint for tap in self.taps if tap.name == name]
-        if len(fingerprints) == 1:
-            return SAME_OBJECT
-        variance = float(np.var(fingerprints, axis=0, ddof=1).sum())
-        return max(FAMILIAR * math.exp(-variance / 2), BARELY_FAMILIAR)
+        variance = float(np.var(fingerprints, axis=0).sum())
+        return max(FAMILIAR * math.exp(-0.3 * variance), BARELY_FAMILIAR)
 
     @cached_property
     def _centres(self) -> Features:
