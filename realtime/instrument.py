@@ -15,7 +15,7 @@ from taptone.dsp.descriptors.views import ENVELOPE, SPECTROGRAM
 from taptone.dsp.effects.effect import AnyEffect
 from taptone.dsp.effects.registry import effect_plugins
 from taptone.dsp.errors import TaptoneError, explain
-from taptone.dsp.material.listener import ADAPT_BY_DEFAULT
+from taptone.dsp.material.listener import ADAPT_BY_DEFAULT, GUESS_BY_DEFAULT
 from taptone.dsp.material.model import MaterialModel
 from taptone.presets.category import load_category_model
 from taptone.presets.folders import user_folder
@@ -63,7 +63,7 @@ class Instrument(Service):
         self.controls = Controls(self.publish)
         self.watch = Watch(self.engine, self.status)
         self.calibration = Calibration()
-        self.adapts = ADAPT_BY_DEFAULT
+        self.adapts, self.guesses_room = ADAPT_BY_DEFAULT, GUESS_BY_DEFAULT
         self.analyzer_settings: dict[str, float] = {}
         self.model_name = "default"
         self._views, self._is_plain = VIEWS if views else (), plain
@@ -143,6 +143,10 @@ class Instrument(Service):
     def set_adaptation(self, on: bool) -> None:
         self.adapts = on
         self._analysis.change(lambda listener: setattr(listener.strikes, "adapt", on))
+
+    def set_room_guessing(self, on: bool) -> None:
+        self.guesses_room = on
+        self._analysis.change(lambda listener: setattr(listener.strikes, "guess", on))
 
     def set_surroundings(self, response: Mono | None) -> None:
         """Give the measured response, at the analysis rate, of the room that the microphone stands in."""

@@ -42,6 +42,12 @@ def sound_controls(instrument: "Instrument") -> list[Control]:
         Switch("record", "Record", lambda: instrument.recording is not None, record, stored=False),
         Switch("adapt", "Adapt to the room", lambda: instrument.adapts, instrument.set_adaptation),
         Switch(
+            "guess_room",
+            "Estimate an unknown room",
+            lambda: instrument.guesses_room,
+            instrument.set_room_guessing,
+        ),
+        Switch(
             "feedback_guard",
             "Mute on feedback",
             lambda: instrument.watch.guards_feedback,

@@ -21,7 +21,8 @@ from taptone.dsp.strikes.onsets import OnsetDetector
 from taptone.dsp.strikes.recording import LEAD, Recording
 from taptone.dsp.verdict import Verdict
 
-ADAPT_BY_DEFAULT = True
+#: Allowing for a known room helps a little. Allowing for a guessed one does not: see the model card.
+ADAPT_BY_DEFAULT, GUESS_BY_DEFAULT = True, False
 #: Strikes further apart than this do not pool their evidence.
 POOLING_GAP_S = 5.0
 #: A room that delays the sound by more than this is analysed as if it delayed it by this much.
@@ -110,14 +111,20 @@ class StrikeListener:
     """Finds and judges the strikes in mono audio at the analysis rate. Block sizes change nothing.
 
     Each strike is reported 150 ms after its onset, if `early` is set, and for good after a second or at
-    the next strike. `model`, `adapt` (allow for the room) and `pool` (combine repeated strikes on one
-    object) may be assigned at any time.
+    the next strike. `model`, `adapt` (allow for the room), `guess` (do so too for a room that is only
+    estimated) and `pool` (combine repeated strikes on one object) may be assigned at any time.
     """
 
     def __init__(
-        self, model: MaterialModel, *, adapt: bool = ADAPT_BY_DEFAULT, pool: bool = True, early: bool = True
+        self,
+        model: MaterialModel,
+        *,
+        adapt: bool = ADAPT_BY_DEFAULT,
+        guess: bool = GUESS_BY_DEFAULT,
+        pool: bool = True,
+        early: bool = True,
     ) -> None:
-        self.model, self.adapt, self.pool, self.early = model, adapt, pool, early
+        self.model, self.adapt, self.guess, self.pool, self.early = model, adapt, guess, pool, early
         self._taps = {name: _Tap(name, model) for name in ("dry", "room")}
         self.reset()
 
@@ -198,7 +205,7 @@ class StrikeListener:
 
     def _judge(self, tap: _Tap, strike_id: int, cut: Cut, recording: Recording) -> Impact:
         model, time_s = self.model, cut.start / ANALYSIS_RATE
-        room = self.room_estimate(tap.name) if self.adapt else None
+        room = self.room_estimate(tap.name) if self.adapt and (self.guess or tap.known_room) else None
         earlier = tap.earlier(time_s, recording, model) if self.pool else None
         verdict = model.judge(recording, room, earlier)
         impact = Impact(

@@ -75,9 +75,12 @@ class MaterialModel:
 
     @property
     def anchors(self) -> dict[str, Position]:
-        """Each class's corner of the material map: on the unit circle, clockwise from the top."""
+        """Each class's corner of the material map: on the unit circle, clockwise, the second on top.
+
+        That is how the Lab lays out wood, metal and glass.
+        """
         step = math.tau / len(self.labels)
-        return {label: (math.sin(i * step), math.cos(i * step)) for i, label in enumerate(self.labels)}
+        return {label: (math.sin(i * step), math.cos(i * step)) for i, label in enumerate(self.labels, -1)}
 
     def position(self, verdict: Verdict) -> Position:
         """Place a verdict on the map, where each corner pulls as hard as its class is probable."""

@@ -106,12 +106,12 @@ class RoomAllowance(Page):
         room = as_heard(strike).room if strike else None
         if not self.attention.instrument.adapts:
             self.estimate.setText("Off: each strike is judged as if there were no room.")
+        elif room:
+            self.estimate.setText(room.describe().replace(": ", ":\n"))
+        elif self.attention.instrument.guesses_room:
+            self.estimate.setText("The room is estimated from the next strikes.")
         else:
-            self.estimate.setText(
-                room.describe().replace(": ", ":\n")
-                if room
-                else "The room is estimated from the next strikes."
-            )
+            self.estimate.setText("Allows for a chosen or measured room. Shift+A estimates any other.")
 
 
 def describe_category(attention: Attention) -> tuple[str, str]:

@@ -151,6 +151,9 @@ class LiveWorkspace(Workspace):
         self.add_action("Choose descriptors", "S", self._choose_strips)
         self.add_action("Choose the model", "O", self.model.showMenu)
         self.add_action("Adapt to the room", "A", partial(self.instrument.controls.trigger, "adapt"))
+        self.add_action(
+            "Estimate an unknown room", "Shift+A", partial(self.instrument.controls.trigger, "guess_room")
+        )
         for label in MATERIALS:
             self.add_action(
                 f"It was really {label}",

@@ -66,7 +66,7 @@ class Measurer(QObject):
         self.listen(
             "Checking the level, then sweeping. Keep quiet and still.",
             lambda progress: _kept(name, measuring.measure_room(self._engine, plan, progress)),
-            self._visit.add,
+            self._add_live,
         )
 
     def clap(self) -> None:
@@ -74,7 +74,7 @@ class Measurer(QObject):
         self.listen(
             "Clap once now, a few metres from the microphone.",
             lambda progress: _kept(name, measuring.record_clap(self._engine, progress)),
-            self._visit.add,
+            self._add_live,
         )
 
     def open_response(self, room: Path | str) -> None:
@@ -94,6 +94,11 @@ class Measurer(QObject):
         self._workspace.save(
             path, lambda: write_sound(path, Sound(sweep.signal(), sweep.sample_rate), overwrite=True)
         )
+
+    def _add_live(self, entry: Entry) -> None:
+        """The microphone stands in the room that was measured, so the material model is told of it."""
+        self._workspace.instrument.set_surroundings(entry.position.response.mono())
+        self._visit.add(entry)
 
     def _open(self, read: Callable[[], Entry]) -> None:
         """Files take turns, so that they are listed in order and leave the window time to draw."""

@@ -88,7 +88,7 @@ def test_any_split_into_blocks_gives_the_same_verdicts_on_both_taps(sizes):
     wet = convolve(dry, response_of("classroom"))
 
     def heard(sizes):
-        listener = StrikeListener(load_material_model(), adapt=True)
+        listener = StrikeListener(load_material_model(), guess=True)
         return [
             impact.to_json() for impact in in_blocks(listener.process, sizes, dry, wet) + listener.flush()
         ]
@@ -161,15 +161,16 @@ def test_a_known_room_is_measured_from_its_response():
     assert (room.bass_db, room.treble_db) == pytest.approx((0, 0), abs=1.5)
 
 
-def test_an_unknown_room_is_estimated_from_strikes_and_adapting_can_be_switched_off(model):
-    def heard(room, adapt):
-        listener, dry = StrikeListener(model, adapt=adapt, early=False), np.tile(pads(2), 2)
+def test_an_unknown_room_is_estimated_from_strikes_and_allowed_for_only_on_request(model):
+    def heard(room, **options):
+        listener, dry = StrikeListener(model, early=False, **options), np.tile(pads(2), 2)
         impacts = listener.process(convolve(dry, response_of(room))) + listener.flush()
         return listener.room_estimate("dry").reverberation_time_s, impacts[-1].room
 
-    (short_s, allowed_for), (long_s, ignored) = heard("booth", True), heard("church", False)
+    (short_s, allowed_for), (long_s, ignored) = heard("booth", guess=True), heard("church")
     assert short_s < 0.5 < 1.0 < long_s
     assert (allowed_for.known, ignored) == (False, None)
+    assert heard("booth", guess=True, adapt=False)[1] is None
 
 
 def test_a_correction_holds_for_that_object_alone(model):
