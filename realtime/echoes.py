@@ -28,6 +28,8 @@ def is_echo(session: Session, time_s: float, is_monitoring: bool) -> bool:
     stream = session.stream
     if not (stream.input and stream.output):
         return False
+    if any(-RUN_OUT_S < time_s - end_s < PLAYBACK_ALLOWANCE_S for end_s in tuple(session.take_ends_s)):
+        return True  # The microphone has opened on a measuring signal's reverberation.
     frame = round((time_s - session.origin_s) * stream.sample_rate)
     start = max(frame - round((stream.latency_s + PLAYBACK_ALLOWANCE_S + RUN_UP_S) * stream.sample_rate), 0)
     block = copy_frames(session, start, min(frame + round(RUN_OUT_S * stream.sample_rate), session.frames))

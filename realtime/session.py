@@ -4,6 +4,7 @@ import itertools
 import os
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
@@ -47,6 +48,8 @@ class Session:
         self.notes = NoteQueue(self.shared.notes)
         self.origin_s = 0.0
         """The engine's time at this session's first frame."""
+        self.take_ends_s: deque[float] = deque(maxlen=8)
+        """When the latest measuring signals ended, and the microphone was opened again."""
         self.is_closed = False
         self._lock = threading.Lock()
         self._numbers = itertools.count(1)

@@ -63,5 +63,6 @@ def record_take(
             recorded[done:reached], done = block.microphone, reached
             progress(done / len(recorded))
     finally:
+        session.take_ends_s.append(session.time_at(session.frames))
         session.request("end_sweep")
     return Take(recorded, session.stream.sample_rate, session.shared.count(DROPOUTS) - dropouts_before)

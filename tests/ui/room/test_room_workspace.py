@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 
 from support.jack import JackServer
 from support.rooms import RATE, modal_room, patched_room, plain_room
-from support.window import close_test_window, finish_work, open_test_window, window  # noqa: F401
+from support.window import close_test_window, finish_work, open_test_window, run_until, window  # noqa: F401
 from taptone.dsp.audio import Sound
 from taptone.dsp.files.sounds import write_sound
 from taptone.dsp.rooms.filter_files import read_correction
@@ -158,6 +158,10 @@ def test_a_room_is_calibrated_measured_corrected_and_measured_again(wired, home,
     assert room.pages.tabs.current == "Verdict"
     assert "bass at 63 Hz" in room.pages.current.advice.text()
     assert len(list((home / "measurements").glob("*.wav"))) == 1
+    assert not room.instrument.history.strikes(), "a test sound was taken for a strike"
+    room.instrument.controls.trigger("pad.glass")
+    run_until(room.instrument.history.strikes)
+    assert room.instrument.history.strikes()[-1].dry.room.known
 
     correct = open_page(room, "Correct")
     for key in (Qt.Key.Key_U, Qt.Key.Key_V):
