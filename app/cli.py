@@ -2,15 +2,25 @@
 
 import atexit
 import gc
-import importlib
 import io
-import pkgutil
 import sys
 from collections.abc import Sequence
 
 import typer
 
-import taptone.commands
+from taptone.commands import (
+    analyze,
+    category,
+    devices,
+    live,
+    models,
+    render,
+    room,
+    stimuli,
+    study,
+    teach,
+    window,
+)
 from taptone.commands.console import note
 from taptone.dsp.errors import TaptoneError, explain
 
@@ -23,12 +33,9 @@ def build() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for found in pkgutil.iter_modules(taptone.commands.__path__):
-        module = importlib.import_module(f"taptone.commands.{found.name}")
-        if hasattr(module, "commands"):
-            application.add_typer(module.commands)
-        if hasattr(module, "open_window"):
-            application.callback(invoke_without_command=True)(module.open_window)
+    application.callback(invoke_without_command=True)(window.open_window)
+    for module in (devices, live, analyze, render, room, teach, category, models, stimuli, study):
+        application.add_typer(module.commands)
     return application
 
 

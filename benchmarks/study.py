@@ -14,8 +14,6 @@ from scipy.spatial.distance import squareform
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.manifold import MDS
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
 from support.listeners import context_p_values, planted_ratings, simulated_tallies, take_material_test
 from taptone.dsp.files.tables import write_csv
 from taptone.study.material_test import analyse_material_test

@@ -15,8 +15,6 @@ from pathlib import Path
 
 from harness import report
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
 CLOCK = time.thread_time if "--cpu" in sys.argv else time.perf_counter
 WATCH_S = 3.0
 START = """
