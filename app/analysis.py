@@ -14,6 +14,7 @@ from taptone.dsp.descriptors.calibration import UNCALIBRATED, Calibration
 from taptone.dsp.errors import TaptoneError
 from taptone.dsp.files.sounds import SoundReader
 from taptone.dsp.progress import Progress, unwatched
+from taptone.dsp.threads import one_blas_thread
 from taptone.presets.category import load_category_model
 from taptone.presets.materials import load_material_model
 from taptone.presets.rooms.library import load_room
@@ -44,7 +45,7 @@ def analyze(
     """
     category_model = category_model or ("paper" if model == "paper" else "default")
     listener = Listener(load_material_model(model), load_category_model(category_model), keys, calibration)
-    with ExitStack() as stack:
+    with one_blas_thread(), ExitStack() as stack:
         reader = source if isinstance(source, Sound) else stack.enter_context(SoundReader(Path(source)))
         feed = _Feed("sound" if isinstance(source, Sound) else str(source), reader, channel, progress)
         response = None if room is None else load_room(room, reader.sample_rate).response

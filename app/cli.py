@@ -23,6 +23,7 @@ from taptone.commands import (
 )
 from taptone.commands.console import note
 from taptone.dsp.errors import TaptoneError, explain
+from taptone.dsp.threads import start_with_one_blas_thread
 
 
 def build() -> typer.Typer:
@@ -40,6 +41,7 @@ def build() -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    start_with_one_blas_thread()
     atexit.register(gc.freeze)  # A last collection over numba's objects would take 0.2 s, for nothing.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A pipe on Windows cannot take every name or arrow.

@@ -11,9 +11,8 @@ from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
-
 from taptone.dsp.errors import TaptoneError
+from taptone.dsp.threads import one_blas_thread, start_with_one_blas_thread
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -35,7 +34,7 @@ def in_workers(
     """
     workers = min(workers or cores(), len(items), MOST_WORKERS)
     if workers <= 1:
-        with threadpool_limits(1):  # Our matrices are small: more threads would only spin.
+        with one_blas_thread():
             yield from map(function, items)
         return
     context = multiprocessing.get_context("spawn")
@@ -57,6 +56,5 @@ def _start_worker(lifeline: Any) -> None:
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for libraries that are not loaded yet
-    threadpool_limits(1)
+    start_with_one_blas_thread()
     threading.Thread(target=watch, daemon=True).start()

@@ -3,6 +3,7 @@
 import pickle
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from taptone.dsp.effects.registry import effect_plugins
 from taptone.dsp.errors import TaptoneError, explain
 from taptone.dsp.material.listener import ADAPT_BY_DEFAULT, GUESS_BY_DEFAULT
 from taptone.dsp.material.model import MaterialModel
+from taptone.dsp.threads import one_blas_thread
 from taptone.presets.category import load_category_model
 from taptone.presets.folders import user_folder
 from taptone.presets.materials import load_material_model
@@ -73,6 +75,7 @@ class Instrument(Service):
         self._recorder: Recorder | None = None
         self._recording_lock = threading.Lock()
         self._is_closed = False
+        self._while_running = ExitStack()
         self._problems = list(available_analyzers().problems)
         self.set_model(model)
         self.set_descriptors(descriptors)
@@ -88,6 +91,7 @@ class Instrument(Service):
         """Return at once. `Started` is published when the stream and the analysis are both running."""
         while self._problems:
             self.publish(Notice(self._problems.pop(0), "warning", "plugin"))
+        self._while_running.enter_context(one_blas_thread())
         self.engine.start()
         self._analysis.start()
         self.watch.start()
@@ -106,6 +110,7 @@ class Instrument(Service):
         self.engine.close()
         self.watch.close()
         self._analysis.close()
+        self._while_running.close()
         self.outputs.close()
         self.midi.close()
         self.stop_recording()

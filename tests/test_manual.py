@@ -42,11 +42,16 @@ def readers_files(tmp_path, monkeypatch):
     for name in ("wood", "metal", "glass"):
         for number in range(6):
             sound = builtin_sound(name, velocity=0.5 + number / 10)
-            for folder in ("labelled", "taps"):
+            for folder in ("labelled", "kitchen"):
                 Path(folder, name).mkdir(parents=True, exist_ok=True)
                 write_sound(f"{folder}/{name}/{number}.wav", Sound(sound.samples[:24_000], sound.sample_rate))
     Path("takes").mkdir()
-    for path, name in {"mug.wav": "glass", "tap.wav": "wood", "takes/horn.wav": "horn"}.items():
+    for path, name in {
+        "mug.wav": "glass",
+        "later.wav": "metal",
+        "tap.wav": "wood",
+        "takes/horn.wav": "horn",
+    }.items():
         write_sound(path, builtin_sound(name))
     room = load_room("living-room", 48_000).response
     time_s = np.arange(len(room)) / 48_000
