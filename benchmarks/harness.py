@@ -22,13 +22,18 @@ def command(*arguments):
     return lambda: subprocess.run(line, check=True, capture_output=True)
 
 
-def race(name, ours, *, repeats=3, warm_up=True, clock=time.perf_counter, **peers):
+def race(name, ours, *, repeats=3, warm_up=True, clock=time.perf_counter, before_each=lambda: None, **peers):
     """Time `ours` and each peer in turn, and print the medians with the ratio to the quickest peer."""
     runners = {"ours": ours, **peers}
     if warm_up:
         for work in runners.values():
             work()
-    laps = [[seconds(work, clock) for work in runners.values()] for _ in range(repeats)]
+
+    def lap(work):
+        before_each()
+        return seconds(work, clock)
+
+    laps = [[lap(work) for work in runners.values()] for _ in range(repeats)]
     medians = dict(zip(runners, map(statistics.median, zip(*laps, strict=True)), strict=True))
     own = medians.pop("ours")
     against = ", ".join(f"{peer} {_duration(took)}" for peer, took in medians.items())

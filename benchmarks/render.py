@@ -1,9 +1,10 @@
 """Rendering a file in a two-second room, beside ffmpeg's afir and scipy's oaconvolve.
 
-Every runner reads the same 16-bit stereo WAV and writes a float WAV. The arguments are lengths in
+Every runner reads the same 16-bit stereo WAV and writes a new float WAV. The arguments are lengths in
 minutes; an hour (`python benchmarks/render.py 60`) needs 4 GB of disk, and scipy about 10 GB of memory.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -49,8 +50,13 @@ def race_commands(folder, minutes, minute, response):
     with soundfile.SoundFile(source, "w", RATE, 2, "PCM_16") as file:
         for _ in range(minutes):
             file.write(minute)
-    ours = ("render", source, output, "--room", room, "--force")
-    options = {"repeats": 3 if minutes < 60 else 1, "warm_up": False}
+
+    def start_afresh():
+        output.unlink(missing_ok=True)
+        os.sync()
+
+    ours = ("render", source, output, "--room", room)
+    options = {"warm_up": False, "before_each": start_afresh}
     race(f"`render --raw`, {minutes} min", command(*ours, "--raw"), **options, **peers(source, room, output))
     race(f"`render` with level match and limiter, {minutes} min", command(*ours), **options)
 

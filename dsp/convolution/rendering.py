@@ -38,12 +38,19 @@ def render_file(
         )
     channels = source.channels if response.shape[1] == 1 else 2
     expected_frames = round(source.duration_s * source.sample_rate) + len(response)
-    blocks = _one_ahead(convolve_stream(_read(source, progress), response, source.channels))
+    dry = _one_ahead(_read(source, progress))
+    blocks = _one_ahead(convolve_stream(dry, response, source.channels))
     limiter = Limiter()
     with (
+        closing(dry),
         closing(blocks),
         sound_writer(
-            destination, source.sample_rate, channels, overwrite=overwrite, expected_frames=expected_frames
+            destination,
+            source.sample_rate,
+            channels,
+            overwrite=overwrite,
+            expected_frames=expected_frames,
+            reproducible=True,
         ) as append,
     ):
         for block in _limited(blocks, limiter, source.sample_rate, channels) if limit else blocks:

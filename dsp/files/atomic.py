@@ -22,8 +22,11 @@ def check_writable(path: Path, *, overwrite: bool) -> None:
 
 
 @contextmanager
-def atomic_path(path: Path, *, overwrite: bool) -> Iterator[Path]:
-    """Yield a temporary path with the same suffix, which takes the place of `path` if all goes well."""
+def atomic_path(path: Path, *, overwrite: bool, reproducible: bool = False) -> Iterator[Path]:
+    """Yield a temporary path with the same suffix, which takes the place of `path` if all goes well.
+
+    It waits for the disk, so as to outlast a power cut, unless the file is `reproducible` and replaces none.
+    """
     check_writable(path, overwrite=overwrite)
     target = path.resolve()  # Through a link, replace the file that it points to.
     if target.exists() and not target.is_file():
@@ -31,8 +34,9 @@ def atomic_path(path: Path, *, overwrite: bool) -> Iterator[Path]:
     temporary = target.with_name(f".{secrets.token_hex(4)}.part{path.suffix}")
     try:
         yield temporary
-        with temporary.open("rb+") as file:
-            os.fsync(file.fileno())
+        if target.exists() or not reproducible:
+            with temporary.open("rb+") as file:
+                os.fsync(file.fileno())
         temporary.replace(target)
     except OSError as error:
         cause = error.strerror or error

@@ -197,7 +197,13 @@ _WRITE_FRAMES = 65_536  # libsndfile's Vorbis encoder overflows its stack on muc
 
 @contextmanager
 def sound_writer(
-    path: Path, sample_rate: int, channels: int, *, overwrite: bool, expected_frames: int = 0
+    path: Path,
+    sample_rate: int,
+    channels: int,
+    *,
+    overwrite: bool,
+    expected_frames: int = 0,
+    reproducible: bool = False,
 ) -> Iterator[Callable[[Audio], None]]:
     """Yield a function that appends audio. The suffix chooses the format; a WAV holds 32-bit floats."""
     import soundfile
@@ -212,7 +218,7 @@ def sound_writer(
         for start in range(0, len(audio), _WRITE_FRAMES):
             file.write(audio[start : start + _WRITE_FRAMES])
 
-    with atomic_path(path, overwrite=overwrite) as temporary:
+    with atomic_path(path, overwrite=overwrite, reproducible=reproducible) as temporary:
         try:
             with soundfile.SoundFile(
                 temporary, "w", sample_rate, channels, encoding, format=container
