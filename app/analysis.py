@@ -44,8 +44,10 @@ def analyze(
     default all, and `parameters` turns analyzers' knobs. Each of `sinks` is given the series as they grow.
     """
     category_model = category_model or ("paper" if model == "paper" else "default")
-    listener = Listener(load_material_model(model), load_category_model(category_model), keys, calibration)
     with one_blas_thread(), ExitStack() as stack:
+        listener = Listener(
+            load_material_model(model), load_category_model(category_model), keys, calibration
+        )
         reader = source if isinstance(source, Sound) else stack.enter_context(SoundReader(Path(source)))
         feed = _Feed("sound" if isinstance(source, Sound) else str(source), reader, channel, progress)
         response = None if room is None else load_room(room, reader.sample_rate).response
@@ -56,17 +58,17 @@ def analyze(
         for name, value in (parameters or {}).items():
             bank.set_parameter(name, value)
         impacts = listen(playback, listener, sinks)
-    return Report(
-        file=feed.name,
-        sample_rate=reader.sample_rate,
-        duration_s=feed.frames / reader.sample_rate,
-        room=None if room is None else str(room),
-        calibration=calibration,
-        category=listener.category.summary(),
-        descriptors=bank.summary(),
-        impacts=impacts,
-        messages=feed.warnings() + bank.take_messages(),
-    )
+        return Report(
+            file=feed.name,
+            sample_rate=reader.sample_rate,
+            duration_s=feed.frames / reader.sample_rate,
+            room=None if room is None else str(room),
+            calibration=calibration,
+            category=listener.category.summary(),
+            descriptors=bank.summary(),
+            impacts=impacts,
+            messages=feed.warnings() + bank.take_messages(),
+        )
 
 
 class _Feed:
