@@ -25,6 +25,8 @@ INTERVAL_S = 0.02
 LONGEST_BLOCK_S = 0.25
 LONGEST_LAG_S = 2.0
 REHEARSAL_S = 0.6
+REHEARSAL_WAIT_S = 10.0
+"""On closing. Only a first compile takes longer, and that can be left."""
 REMEMBERED_STRIKES = 64
 
 Change = Callable[[Listener], object]
@@ -61,10 +63,9 @@ class Analysis:
 
     def close(self) -> None:
         """Analyse what is left, and give the verdicts that are still due. Stop the engine first."""
-        was_ready = self.ready.is_set()
         self._closing.set()
-        if was_ready and self._thread.is_alive():
-            self._thread.join()
+        if self._thread.is_alive():  # Python aborts if it exits while a thread is inside scipy's C++.
+            self._thread.join(None if self.ready.is_set() else REHEARSAL_WAIT_S)
 
     def _run(self) -> None:
         try:

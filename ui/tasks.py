@@ -13,7 +13,7 @@ from taptone.dsp.progress import Cancelled, Progress
 Result = TypeVar("Result")
 
 PROGRESS_STEP = 0.005
-SHUT_DOWN_WAIT_S = 3.0
+SHUT_DOWN_WAIT_S = 10.0
 
 
 def describe_failure(error: BaseException) -> str:
@@ -110,7 +110,7 @@ class Tasks(QObject):
         return task
 
     def shut_down(self) -> None:
-        """Cancel everything, and give a file that is being written a moment to close."""
+        """Cancel everything, and let it end: a file may be open, and Python aborts on leaving C++ code."""
         for task in self.running:
             task.cancel()
         for task in self.running:
