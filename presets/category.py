@@ -11,11 +11,6 @@ from taptone.dsp.errors import TaptoneError
 from taptone.dsp.learning.archive import Arrays, load_arrays, save_arrays
 from taptone.dsp.learning.network import Network
 
-CATEGORY_MODELS = {
-    "default": "A small network on duration, fading, flutter, tonality, change and colour.",
-    "paper": "Logistic regression on spectral spread and effective duration (Misdariis et al. 2010).",
-}
-
 FILE_NAME = "category.npz"
 _KIND = "set of category models"
 
